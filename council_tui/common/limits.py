@@ -1,0 +1,12 @@
+"""What is refused for its size. The table in docs/limits.md states the same figures."""
+
+QUESTION_CHARACTERS = 1_000_000
+SEATS = 16
+ROUNDS = 20
+REPLY_TOKENS = 128_000
+REPLY_CHARACTERS = 2_000_000
+ATTACHMENTS = 20
+ATTACHMENT_BYTES = 100 * 2**20
+ATTACHMENT_PAGES = 2_000
+SETTINGS_FILE_BYTES = 2**20
+HTTP_BODY_BYTES = 20 * 2**20

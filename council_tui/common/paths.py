@@ -1,0 +1,15 @@
+"""Where the user's settings and data live. Nothing here creates a folder."""
+
+from pathlib import Path
+
+import platformdirs
+
+APP_NAME = "council-tui"
+
+
+def config_dir() -> Path:
+    return platformdirs.user_config_path(APP_NAME, appauthor=False)
+
+
+def data_dir() -> Path:
+    return platformdirs.user_data_path(APP_NAME, appauthor=False)

@@ -1,0 +1,30 @@
+"""Making outside text safe to show, store and send on."""
+
+import re
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+
+
+def clean(text: str) -> str:
+    """Drop control characters, except newline and tab, and replace lone surrogates."""
+    if _SURROGATE.search(text):
+        # The round trip also joins two halves that arrived as separate escapes.
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return _CONTROL.sub("", text)
+
+
+def clean_lines(text: str) -> str:
+    """`clean` for a whole text, in which a lone carriage return is a line break too."""
+    return clean(text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def one_line(text: str, most: int | None = None) -> str:
+    """Clean text on a single line, shortened with an ellipsis to `most` characters."""
+    line = " ".join(clean_lines(text).split())
+    return line if most is None or len(line) <= most else line[: most - 1].rstrip() + "…"
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 seat`, `1,200 seats`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,59 @@
+"""Reading the TOML files that people write, and writing the ones that the app owns."""
+
+import json
+import os
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from council_tui.common import limits
+from council_tui.common.errors import StorageError, UsageError
+from council_tui.common.validation import Invalid, to_json, validated
+
+T = TypeVar("T")
+
+FORMAT_VERSION = 1
+
+
+def read_table(path: Path) -> dict[str, Any]:
+    """The file's top-level table, less its `version`, which may be left out."""
+    try:
+        if path.stat().st_size > limits.SETTINGS_FILE_BYTES:
+            raise UsageError(f"{path} is over 1 MB, too large for a settings file. Shorten it.")
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path and its access.") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f'{path} is not valid TOML: {error}. Write each line as key = "text".') from None
+    if table.pop("version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise UsageError(f"{path}: version is not {FORMAT_VERSION}. Upgrade council-tui to open this file.")
+    return table
+
+
+def read_toml(path: Path, shape: type[T]) -> T:
+    """The file as a `shape`, or a `UsageError` that names the file and the key."""
+    try:
+        return validated(shape, read_table(path))
+    except Invalid as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def write_toml(path: Path, value: object) -> None:
+    """Replace the file in one step. `value` is a dataclass or a dict; unset values are left out."""
+    import tomli_w
+
+    table = json.loads(to_json(value), object_hook=_without_unset)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        text = tomli_w.dumps({"version": FORMAT_VERSION} | table, multiline_strings=True)
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        raise StorageError(f"Cannot save {path}: {error.strerror}. Check the disk and the folder.") from None
+
+
+def _without_unset(table: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in table.items() if value not in (None, "", [], {})}

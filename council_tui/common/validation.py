@@ -1,0 +1,90 @@
+"""Between plain JSON or TOML values and dataclasses. pydantic is loaded only when there is input to check."""
+
+import dataclasses
+import json
+from collections.abc import Iterator, Mapping
+from datetime import date
+from decimal import Decimal
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_type_hints
+
+from council_tui.common.errors import UsageError, did_you_mean
+from council_tui.common.text import one_line
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+T = TypeVar("T")
+
+NO_UNKNOWN_KEYS = {"extra": "forbid"}
+"""The `__pydantic_config__` of a dataclass that people write by hand, where a stray key is a typo."""
+
+
+class Invalid(UsageError, ValueError):
+    """A value of the wrong shape. Raise it in `__post_init__`, and `validated` adds where it stands."""
+
+
+def validated(shape: type[T], value: object) -> T:
+    """`value` as a `shape`. The error names each faulty key, and never quotes a value, which may be secret."""
+    from pydantic import ValidationError
+
+    try:
+        result: T = _adapter(shape).validate_python(value)  # type: ignore[arg-type]
+    except ValidationError as error:
+        problems = dict.fromkeys(_explain(shape, problem) for problem in error.errors()[:4])
+        raise Invalid(" ".join(problems)) from None
+    return result
+
+
+def to_json(value: object) -> str:
+    """One line of JSON. It is pure ASCII, so that no reader can split it at U+2028."""
+    return _ENCODER.encode(value)
+
+
+def fields_of(value: Any) -> dict[str, Any]:
+    """A dataclass's fields by name, less those marked `repr=False`, which stay in memory."""
+    return {name: getattr(value, name) for name in _shown_fields(value.__class__)}
+
+
+@cache
+def _shown_fields(shape: Any) -> tuple[str, ...]:
+    return tuple(field.name for field in dataclasses.fields(shape) if field.repr)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Decimal):
+        return float(value)
+    return value.isoformat() if isinstance(value, date) else fields_of(value)
+
+
+_ENCODER = json.JSONEncoder(default=_plain)
+
+
+@cache
+def _adapter(shape: Any) -> "TypeAdapter[Any]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(shape)
+
+
+def _explain(shape: object, problem: Mapping[str, Any]) -> str:
+    steps = (f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in problem["loc"])
+    key = one_line("".join(steps).removeprefix("."), 120)
+    match problem["type"]:
+        case "missing":
+            return f"{key} is missing: add it."
+        case "unexpected_keyword_argument" | "extra_forbidden":
+            hint = did_you_mean(str(problem["loc"][-1]).lower(), set(_keys_within(shape)))
+            return f"{key} is not a known key.{hint or ' Remove it.'}"
+    reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    return f"{key}: {reason}." if key else f"{reason}."
+
+
+def _keys_within(shape: object) -> Iterator[str]:
+    inner = get_args(shape)
+    if dataclasses.is_dataclass(shape):
+        hints = get_type_hints(shape)
+        yield from hints
+        inner = tuple(hints.values())
+    for part in inner:
+        yield from _keys_within(part)

@@ -1,0 +1,1 @@
+"""Attached files and URLs: reading them, choosing pages and checking quotations."""

@@ -1,0 +1,1 @@
+"""The deliberation itself: no screen, no network and no user files."""

@@ -1,0 +1,87 @@
+"""A seat: one model at the table, with its own name, persona and options."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from council_tui.common import limits
+from council_tui.common.text import clean_lines, one_line
+from council_tui.common.validation import NO_UNKNOWN_KEYS, Invalid
+
+_RANGES = {
+    "temperature": (0, 2),
+    "top_p": (0, 1),
+    "context": (512, 10_000_000),
+    "max_tokens": (1, limits.REPLY_TOKENS),
+}
+_DURATION = re.compile(r"-?(\d+|(\d+(\.\d+)?(ms|s|m|h))+)")
+
+
+@dataclass(frozen=True)
+class Seat:
+    """An option that is None is not sent, so the model's own default holds."""
+
+    __pydantic_config__ = NO_UNKNOWN_KEYS
+
+    provider: str
+    model: str
+    name: str = ""
+    persona: str = ""
+    """Added at the end of each prompt, where it does not spoil the prompt cache."""
+    system: str = ""
+    """Replaces the system message."""
+    enabled: bool = True
+    temperature: float | None = None
+    top_p: float | None = None
+    seed: int | None = None
+    context: int | None = None
+    max_tokens: int | None = None
+    think: bool | Literal["low", "medium", "high", "max"] | None = None
+    keep_alive: int | str | None = None
+
+    def __post_init__(self) -> None:
+        for key in ("provider", "model", "name"):
+            object.__setattr__(self, key, one_line(getattr(self, key)))
+        for key in ("persona", "system"):
+            object.__setattr__(self, key, clean_lines(getattr(self, key)).strip())
+        if not (self.provider and self.model):
+            raise Invalid("A seat needs a provider and a model, as in ollama/llama3.2.")
+        for key, (least, most) in _RANGES.items():
+            if (value := getattr(self, key)) is not None and (
+                math.isnan(value) or not least <= value <= most
+            ):
+                raise Invalid(f"{key} must be between {least:,} and {most:,}.")
+        if isinstance(self.keep_alive, str) and not _DURATION.fullmatch(self.keep_alive):
+            raise Invalid('keep_alive must be seconds or a duration, as in 300 or "10m".')
+
+    @classmethod
+    def parse(cls, address: str, **options: Any) -> "Seat":
+        """A seat from `provider/model`, split at the first slash."""
+        provider, slash, model = address.partition("/")
+        if not slash:
+            shown = one_line(address, 80)
+            raise Invalid(
+                f"The seat '{shown}' names no provider. Write provider/model, as in ollama/{shown}."
+            )
+        return cls(provider, model, **options)
+
+    @property
+    def address(self) -> str:
+        return f"{self.provider}/{self.model}"
+
+    @property
+    def label(self) -> str:
+        return self.name or self.model.rstrip("/").rpartition("/")[2].removesuffix(":latest")
+
+
+def distinct_labels(seats: Sequence[Seat]) -> list[str]:
+    """Each seat's label, numbered from its second use, so that no two read the same."""
+    uses: Counter[str] = Counter()
+    labels = []
+    for seat in seats:
+        uses[seat.label] += 1
+        labels.append(seat.label if uses[seat.label] == 1 else f"{seat.label} ({uses[seat.label]})")
+    return labels
