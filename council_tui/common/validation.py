@@ -25,7 +25,7 @@ class Invalid(UsageError, ValueError):
 
 
 def validated(shape: type[T], value: object) -> T:
-    """`value` as a `shape`. The error names each faulty key, and never quotes a value, which may be secret."""
+    """`value` as a `shape`. The error names each faulty key, and never quotes a value: it may be secret."""
     from pydantic import ValidationError
 
     try:
