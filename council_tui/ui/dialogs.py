@@ -1,0 +1,146 @@
+"""The small questions that any screen may ask."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from textual import on
+from textual.app import App, ComposeResult
+from textual.binding import Binding
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input, OptionList, Static
+from textual.widgets.option_list import Option
+
+from council_tui.common.errors import CouncilError
+
+T = TypeVar("T")
+
+
+def key_hints(*hints: tuple[str, str]) -> Content:
+    """A line of keys and what each does."""
+    return Content("  ").join(
+        Content.assemble((key, "bold $text-accent"), f" {does}".replace(" ", "\xa0")) for key, does in hints
+    )
+
+
+class Field(Input):
+    """An input that writes nothing to the terminal while it is idle."""
+
+    def on_mount(self) -> None:
+        self.cursor_blink = False
+
+
+class Box(Vertical):
+    """A dialog's titled frame."""
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.border_title = Content(title)
+
+
+class Dialog(ModalScreen[T]):
+    """A box over the screen. Escape closes it with None."""
+
+    DEFAULT_CSS = """
+    Dialog {
+        align: center middle;
+        Box {
+            width: 72; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
+            background: $surface; border: round $primary; border-title-style: bold;
+            border-title-color: $foreground;
+        }
+        Input, OptionList, TextArea { border: none; padding: 0 1; background: $panel; }
+        Input { height: 1; }
+        Input:focus, OptionList:focus, TextArea:focus { border: none; }
+        OptionList { height: auto; max-height: 16; padding: 0; background: transparent; }
+        OptionList:focus { background-tint: transparent; }
+        .note { color: $text-muted; }
+        .problem { color: $text-error; }
+        .keys { margin-top: 1; }
+    }
+    """
+    BINDINGS = [Binding("escape", "dismiss", "Close")]
+
+
+class AskText(Dialog[str | None]):
+    """Ask for one line. `check` raises `CouncilError` to refuse it, and the line stays for correction."""
+
+    def __init__(
+        self, title: str, value: str = "", *, hint: str = "", check: Callable[[str], object] | None = None
+    ) -> None:
+        super().__init__()
+        self._title, self._value, self._hint, self._check = title, value, hint, check
+
+    def compose(self) -> ComposeResult:
+        with Box(self._title):
+            yield Field(self._value)
+            yield Static(Content(self._hint), classes="note")
+            yield Static(key_hints(("enter", "OK"), ("esc", "Cancel")), classes="keys")
+
+    @on(Input.Submitted)
+    def _accept(self, event: Input.Submitted) -> None:
+        event.stop()
+        try:
+            if self._check:
+                self._check(event.value.strip())
+        except CouncilError as error:
+            self.query_one(".note", Static).add_class("problem").update(Content(str(error)))
+        else:
+            self.dismiss(event.value.strip())
+
+
+class Confirm(Dialog[bool]):
+    """Ask before something that cannot be undone. Only `y` agrees."""
+
+    BINDINGS = [Binding("y", "dismiss(True)"), Binding("n,escape", "dismiss(False)")]
+
+    def __init__(self, question: str, yes: str = "Delete") -> None:
+        super().__init__()
+        self._question, self._yes = question, yes
+
+    def compose(self) -> ComposeResult:
+        with Box(self._yes):
+            yield Static(Content(self._question))
+            yield Static(key_hints(("y", self._yes), ("n", "Cancel")), classes="keys")
+
+
+class Choose(Dialog[str | None]):
+    """Pick one of a few labelled choices, and return its key."""
+
+    def __init__(self, title: str, choices: Mapping[str, str | Content], current: str | None = None) -> None:
+        super().__init__()
+        self._title, self._choices, self._current = title, choices, current
+
+    def compose(self) -> ComposeResult:
+        with Box(self._title):
+            labels = self._choices.items()
+            yield OptionList(*(Option(Content.assemble(label), key) for key, label in labels))
+            yield Static(key_hints(("↑↓", "Move"), ("enter", "Choose"), ("esc", "Cancel")), classes="keys")
+
+    def on_mount(self) -> None:
+        if self._current in self._choices:
+            self.query_one(OptionList).highlighted = list(self._choices).index(self._current)
+
+    @on(OptionList.OptionSelected)
+    def _accept(self, event: OptionList.OptionSelected) -> None:
+        event.stop()
+        self.dismiss(event.option.id)
+
+
+async def save_text(app: App[Any], text: str, suggested_name: str) -> None:
+    """Ask for a path and write `text` there, never over a file unasked. Call it from a worker."""
+    name, hint = suggested_name, "A name alone is saved in the folder that you started in."
+    while answer := await app.push_screen_wait(AskText("Save to a file", name, hint=hint)):
+        name = answer
+        try:
+            path = Path(name).expanduser()
+            if path.exists() and not await app.push_screen_wait(Confirm(f"{path} exists.", yes="Replace")):
+                continue
+            path.write_text(text, encoding="utf-8", newline="")
+        except (OSError, RuntimeError) as error:
+            hint = f"Cannot save there: {getattr(error, 'strerror', error)}. Choose another path."
+        else:
+            app.notify(f"Saved to {path.absolute()}", markup=False)
+            return
