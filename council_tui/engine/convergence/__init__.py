@@ -1,0 +1,1 @@
+"""Whether debaters agree: finding their positions, comparing them, and grouping them into camps."""
