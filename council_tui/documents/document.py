@@ -1,10 +1,15 @@
 """An attached document, as text."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 
+from council_tui.common.text import counted
 from council_tui.common.tokens import likely_tokens
+
+BLANK_PAGE = "\n"
+"""A page with nothing on it, as opposed to a scanned one, whose text is unknown."""
 
 
 @dataclass(frozen=True)
@@ -28,3 +33,35 @@ class Document:
     @property
     def tokens(self) -> int:
         return sum(self.page_tokens)
+
+    @cached_property
+    def unread_pages(self) -> tuple[int, ...]:
+        """The numbers of the scanned pages."""
+        return tuple(number for number, page in enumerate(self.pages, 1) if not page)
+
+    @property
+    def is_scan(self) -> bool:
+        return not any(page.strip() for page in self.pages)
+
+    @property
+    def summary(self) -> str:
+        """`paper.pdf · 12 pages · 9,400 tokens · page 7 scanned, not read`."""
+        facts = [self.name, counted(len(self.pages), "page")]
+        facts.append("a scan, with no text" if self.is_scan else counted(self.tokens, "token"))
+        if self.unread_pages and not self.is_scan:
+            facts.append(f"{page_list(self.unread_pages, most=6)} scanned, not read")
+        return " · ".join(facts)
+
+
+def page_list(numbers: Iterable[int], most: int | None = None) -> str:
+    """`page 3`, `pages 4-9, 12` or, past `most` runs, `pages 4-9 and 30 more`. The numbers ascend."""
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    named = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else f"{run[0]}" for run in runs[:most])
+    total = sum(map(len, runs))
+    rest = total - sum(map(len, runs[:most]))
+    return f"{'page' if total == 1 else 'pages'} {named}{f' and {rest:,} more' if rest else ''}"
