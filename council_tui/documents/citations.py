@@ -25,7 +25,8 @@ _QUOTED = re.compile(
     )
 )
 _PAGE = re.compile(
-    r"(?:\b(?:pp?\.?|pg\.?|pages?)|第) ?(?P<first>\d{1,5})(?![.,]?\d)(?: ?(?:[-–—]|to|and) ?(?P<last>\d{1,5}))?"
+    r"(?:\b(?:pp?\.?|pg\.?|pages?)|第) ?(?P<first>\d{1,5})(?![.,]?\d)"
+    r"(?: ?(?:[-–—]|to|and) ?(?P<last>\d{1,5}))?"
     # p50 and p99 are percentiles.
     r"(?<!\bp\d\d)(?<!\bp\d\d\d)(?! ?[章节節条條段])",
     re.IGNORECASE,

@@ -3,7 +3,6 @@
 import math
 import re
 from functools import lru_cache
-from os.path import commonprefix
 
 from council_tui.documents.folding import UNSPACED, fold, fold_pages
 
@@ -47,10 +46,12 @@ def _terms(question: str) -> list[str]:
         # Around a long pasted passage, the question itself comes first or last.
         del chosen[_MOST_TERMS // 2 : -_MOST_TERMS // 2]
     stem = stemmer("english").stemWord
-    return list(dict.fromkeys(_term(word, commonprefix([word, stem(word[:64])])) for word in chosen))
+    return list(dict.fromkeys(_term(word, stem(word[:64])) for word in chosen))
 
 
 def _term(word: str, stem: str) -> str:
+    while not word.startswith(stem):  # The stem of `study` is `studi`.
+        stem = stem[:-1]
     if len(stem) >= _SHORTEST_STEM:
         return stem
     return word if len(word) >= _SHORTEST_STEM or not word.isascii() else f" {word} "
