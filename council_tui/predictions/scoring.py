@@ -1,0 +1,159 @@
+"""Brier scores: (probability − outcome)². 0 is perfect, 0.25 is always saying 50, and 1 is the worst."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+
+from council_tui.predictions.prediction import Prediction
+
+RANDOM = 0.25
+BANDS = 5
+
+
+@dataclass(frozen=True)
+class Briers:
+    """The Brier scores of one prediction. `voices` is keyed by `domain/slug`."""
+
+    council: float
+    oracle: float | None
+    user: float | None
+    voices: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Band:
+    """The `n` scores from `low` up to `high`: their mean, and the share that came true, from 0 to 100."""
+
+    low: int
+    high: int
+    n: int
+    said: float
+    came_true: float
+
+
+@dataclass(frozen=True)
+class Score:
+    """A forecaster's mean Brier score over `n` predictions. With none, there is no figure."""
+
+    n: int
+    brier: float | None
+    edge_vs_random: float | None
+    calibration: tuple[Band, ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True)
+class Audit:
+    """Everyone's record. `voices` (by `domain/slug`) and `models` run from best to worst."""
+
+    council: Score
+    oracle: Score
+    user: Score
+    voices: dict[str, Score]
+    models: dict[str, Score]
+    council_with_oracle: Score
+    """The council on only those predictions that the Oracle scored too: the fair comparison."""
+    council_with_user: Score
+    voice_names: dict[str, str] = field(repr=False)
+
+
+def brier(prediction: Prediction) -> Briers | None:
+    """How wrong each forecaster was, or None while the claim is unresolved or void."""
+    if (truth := _truth(prediction)) is None:
+        return None
+    oracle, user = prediction.oracle, prediction.user_score
+    return Briers(
+        council=_error(prediction.council_score, truth),
+        oracle=_error(oracle.score, truth) if oracle else None,
+        user=None if user is None else _error(user, truth),
+        voices={f"{prediction.domain}/{each.voice}": _error(each.score, truth) for each in prediction.voices},
+    )
+
+
+def audit(predictions: Iterable[Prediction], *, days: int | None = None, today: date | None = None) -> Audit:
+    """Score the predictions that were resolved `yes` or `no`, at most `days` ago if that is given."""
+    since = date.min if days is None else (today or date.today()) - timedelta(days)
+    council, oracle, user, with_oracle, with_user = (_Tally() for _ in range(5))
+    voices: defaultdict[str, _Tally] = defaultdict(_Tally)
+    models: defaultdict[str, _Tally] = defaultdict(_Tally)
+    names = {}
+
+    for prediction in predictions:
+        if (truth := _truth(prediction)) is None or (prediction.resolved_on or date.min) < since:
+            continue
+        mean = [prediction.council_score]
+        council.add(mean, truth)
+        if prediction.oracle:
+            oracle.add([prediction.oracle.score], truth)
+            with_oracle.add(mean, truth)
+        if prediction.user_score is not None:
+            user.add([prediction.user_score], truth)
+            with_user.add(mean, truth)
+        by_model: dict[str, list[float]] = {}
+        for voice in prediction.voices:
+            key = f"{prediction.domain}/{voice.voice}"
+            names[key] = voice.voice_display
+            voices[key].add([voice.score], truth)
+            by_model.setdefault(voice.model, []).append(voice.score)
+        for model, scores in by_model.items():
+            models[model].add(scores, truth)
+
+    return Audit(
+        council=council.score(),
+        oracle=oracle.score(),
+        user=user.score(),
+        voices=_best_first(voices),
+        models=_best_first(models),
+        council_with_oracle=with_oracle.score(),
+        council_with_user=with_user.score(),
+        voice_names=names,
+    )
+
+
+class _Tally:
+    def __init__(self) -> None:
+        self._n = 0
+        self._total = 0.0
+        self._scores: dict[int, list[float]] = {0: [], 100: []}
+
+    def add(self, scores: Sequence[float], truth: int) -> None:
+        """One prediction counts once, even for a model that spoke for five voices in it."""
+        self._n += 1
+        for score in scores:
+            self._total += _error(score, truth) / len(scores)
+        self._scores[truth] += scores
+
+    def score(self) -> Score:
+        if not self._n:
+            return Score(0, None, None)
+        mean = self._total / self._n
+        # Rounding sheds float noise, so that equal records tie and 0.25 has an edge of exactly 0.
+        return Score(self._n, round(mean, 12), round(RANDOM - mean, 12) + 0.0, self._bands())
+
+    def _bands(self) -> tuple[Band, ...]:
+        width = 100 // BANDS
+        said: defaultdict[int, list[float]] = defaultdict(list)
+        came_true: defaultdict[int, int] = defaultdict(int)
+        for truth, scores in self._scores.items():
+            for score in scores:
+                low = int(score // width) * width if score < 100 else 100 - width
+                said[low].append(score)
+                came_true[low] += truth
+        return tuple(
+            Band(low, low + width, len(scores), sum(scores) / len(scores), came_true[low] / len(scores))
+            for low, scores in sorted(said.items())
+        )
+
+
+def _truth(prediction: Prediction) -> int | None:
+    """The score that would have been exactly right."""
+    return 100 if prediction.outcome == "yes" else 0 if prediction.outcome == "no" else None
+
+
+def _error(score: float, truth: int) -> float:
+    return (score - truth) ** 2 / 10_000
+
+
+def _best_first(tallies: dict[str, _Tally]) -> dict[str, Score]:
+    scores = {key: tally.score() for key, tally in tallies.items()}
+    return dict(sorted(scores.items(), key=lambda item: (item[1].brier, -item[1].n, item[0])))
