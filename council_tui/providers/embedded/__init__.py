@@ -1,0 +1,1 @@
+"""A model run on this machine with nothing else installed: a Hugging Face id or a local folder."""
