@@ -14,8 +14,8 @@ _QUOTED = re.compile(
     "|".join(
         [
             r"(?P<ticks>`{1,3})[^`\n]{1,2000}(?P=ticks)",
-            # A straight mark after a digit is inches. One quotation may stand inside a curly one.
-            rf'(?<![0-9])"(?P<straight>(?!\s){_INSIDE.format(marks=chr(34))})"',
+            # A straight mark after a digit is inches. One quotation may stand inside another.
+            r'(?<![0-9])"(?P<straight>(?!\s)(?:[^"\n]|\n(?!\n)|(?<=[ (])"\w[^"\n]{0,200}"){1,2000}+)"',
             r"“(?P<curly>(?:[^“”\n]|\n(?!\n)|“[^“”\n]{1,200}”){1,2000}+)”",
             rf"„(?P<german>{_INSIDE.format(marks='„“”')})[“”]",
             rf"«(?P<french>{_INSIDE.format(marks='«»')})»",
@@ -37,6 +37,8 @@ _ATTRIBUTION = re.compile(
     r"(?:[(\[（][^()\[\]（）]{1,160}[)\]）]|(?:^|\s)[—–-]{1,2} ?[^—–\n]{1,80})[\s*_.]*$"
 )
 _WORD = re.compile(rf"[{UNSPACED}]{{1,2}}|[^\W{UNSPACED}][^\s{UNSPACED}]*")
+_OWN_MARKS = re.compile(r'(?:^|:)[*_ ]{0,4}["“„«「]|["”»」][*_ ]{0,4}$')
+_CALLOUT = re.compile(r"\[!\w+\]|\W{0,8}\w+(?: \w+){0,2}\**:")
 _NEARBY = 240
 
 _FEWEST_WORDS = 5
@@ -52,7 +54,7 @@ class Citation:
 
 
 def citations(answer: str) -> Iterator[Citation]:
-    prose = _BLOCK_QUOTE.sub(_as_quotation, _FENCED.sub("\n", answer))
+    prose = _BLOCK_QUOTE.sub(_as_quotation, _FENCED.sub("\n", answer).replace('\\"', '"'))
     quotes = [match for match in _QUOTED.finditer(prose) if match.lastgroup != "ticks"]
     claimed = 0
     for at, quote in enumerate(quotes):
@@ -90,12 +92,12 @@ def _attribution(text: str) -> str:
 
 
 def _as_quotation(block: re.Match[str]) -> str:
-    """Each paragraph of a block quote in quotation marks, unless it opens with its own."""
+    """Each paragraph of a block quote in quotation marks, unless it has its own or is a `Note: …`."""
     text = re.sub(r"(?m)^[ >]+", "", block[0])
     paragraphs = []
     for paragraph in map(one_line, re.split(r"\n\n(?![\s*_]{0,4}[(\[—–])", text)):
         source = _attribution(paragraph)
         words = paragraph.removesuffix(source)
-        marked = re.search(r'(?:^|:)[*_ ]*["“„«「]', words)
-        paragraphs.append(paragraph if marked or not words else f"“{words}”{source}")
+        as_it_is = not words or _OWN_MARKS.search(words) or (not source and _CALLOUT.match(words))
+        paragraphs.append(paragraph if as_it_is else f"“{words}”{source}")
     return "\n\n".join(paragraphs) + "\n"

@@ -81,8 +81,10 @@ def _readable(extracted: str) -> str:
     pieces = [first]
     for piece in rest:
         before = pieces[-1][-30:].rpartition(" ")[2]
-        compound = not piece[:1].islower() or f"{before}-{piece[:3]}" in extracted
-        pieces.append(f"-{piece}" if compound and not (before.isupper() and piece[:2].isalpha()) else piece)
+        if not piece[:1].islower() and not (before.isupper() and piece[:2].isupper()):
+            pieces.append(f"-\n{piece}")  # A name, or a footnote that comes before the rest of the word.
+        else:
+            pieces.append(f"-{piece}" if f"{before}-{piece[:3]}" in extracted else piece)
     return clean_lines("".join(pieces).replace("\xad", "")).strip()
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 from council_tui.common.text import one_line
 from council_tui.documents.citations import Citation, citations
 from council_tui.documents.document import Document
+from council_tui.documents.folding import fold
 from council_tui.documents.searching import occurrences
 
 
@@ -33,12 +34,13 @@ class Quotation:
         return f"“{one_line(self.text, 80)}” {finding}"
 
 
-def check_quotations(answer: str, documents: Sequence[Document]) -> list[Quotation]:
-    """Each distinct quotation in `answer`, in order. With no text to check against, there are none."""
+def check_quotations(answer: str, documents: Sequence[Document], question: str = "") -> list[Quotation]:
+    """Each distinct quotation in `answer`, in order, less those that only repeat the user's `question`."""
     if all(document.is_scan for document in documents):
         return []
-    checked = (_checked(citation, documents) for citation in dict.fromkeys(citations(answer)))
-    return list(dict.fromkeys(filter(None, checked)))
+    asked = _words(question)
+    claims = (one for one in dict.fromkeys(citations(answer)) if one.pages or _words(one.text) not in asked)
+    return list(dict.fromkeys(filter(None, (_checked(citation, documents) for citation in claims))))
 
 
 def _checked(citation: Citation, documents: Sequence[Document]) -> Quotation | None:
@@ -64,3 +66,7 @@ def _named(reference: str, documents: Sequence[Document]) -> Sequence[Document]:
     names = [document.name for document in documents if document.name.lower() in reference.lower()]
     # The longest, since `data.pdf` holds `a.pdf`.
     return [document for document in documents if not names or document.name == max(names, key=len)]
+
+
+def _words(text: str) -> str:
+    return " ".join(fold(text).split())

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from council_tui.common import limits
@@ -14,8 +14,9 @@ _EDITS = (re.compile(_ELLIPSIS), re.compile(rf"{_ELLIPSIS}|\w*\[[^\[\]\d]{{1,40}
 """Where a quotation may leave the text: at an ellipsis and, failing that, at [its author's own words] too."""
 _WORD = re.compile(f"[{UNSPACED}]|[^\\s{UNSPACED}]+")
 
-_MARGIN = 800
-"""The letters that footnotes, page numbers, running heads and captions may take on each side of a break."""
+_MARGIN = 400
+"""The letters that page numbers, running heads and the like may take on each side of a page break."""
+_SHORTEST_FOOTNOTE = 20
 _PAGES_AN_ELLIPSIS_SPANS = 2
 
 
@@ -45,6 +46,7 @@ class _Searchable:
     """Pages without their spaces, which PDFs add and drop freely."""
 
     def __init__(self, pages: tuple[str, ...]) -> None:
+        self._printed = pages
         self._folded = fold_pages(pages)
         self._pages = tuple(map(_joined, self._folded))
 
@@ -66,43 +68,69 @@ class _Searchable:
             if {at, at + len(needle)} <= _word_edges(self._folded[start.page]):
                 return Place(start.page, at + len(needle))
             at = text.find(needle, at + 1)
-        return self._end_overleaf(needle, start)
+        return self._end_if_interrupted(needle, start)
 
-    def _end_overleaf(self, needle: str, start: Place) -> Place | None:
-        """The passage leaves this page at the end of a line, and resumes at the start of one."""
-        if start.page + 1 == len(self._pages):
-            return None
+    def _end_if_interrupted(self, needle: str, start: Place) -> Place | None:
+        """Footnotes, captions and running heads come between the lines of one sentence."""
         text, half = self._pages[start.page], len(needle) // 2
-        following = self._pages[start.page + 1]
-        # One half of it is unbroken, which rules out nearly every page at little cost.
-        reach = _MARGIN + len(needle)
-        if needle[:half] not in text[-reach:] and needle[half:] not in following[:reach]:
-            return None
-        here, overleaf = self._folded[start.page : start.page + 2]
-        for resume in (edge for edge in _line_edges(overleaf) if edge <= _MARGIN):
-            for split in _splits(needle, following[resume : resume + len(needle)]):
-                end = resume + len(needle) - split
-                for leave in _line_edges(here):
+        for page in range(start.page, min(start.page + 2, len(self._pages))):
+            # One half of it is unbroken, which rules out nearly every page at little cost.
+            if needle[:half] not in text and needle[half:] not in self._pages[page]:
+                continue
+            here, there = self._layout(start.page), self._layout(page)
+            overleaf = page > start.page
+            leaves = here.breaks_off + (here.foot if overleaf else ())
+            heads = [(leave, size) for leave in leaves for size in _heads(needle, text, start.offset, leave)]
+            for leave, size in heads:
+                for resume in there.goes_on + (there.top if overleaf else ()):
+                    end = resume + len(needle) - size
                     if (
-                        leave >= max(len(text) - _MARGIN, start.offset + split)
-                        and text.endswith(needle[:split], 0, leave)
-                        and leave - split in _word_edges(here)
-                        and end in _word_edges(overleaf)
+                        (overleaf or resume >= leave + _SHORTEST_FOOTNOTE)
+                        and self._pages[page].startswith(needle[size:], resume)
+                        and leave - size in _word_edges(self._folded[start.page])
+                        and end in _word_edges(self._folded[page])
                     ):
-                        return Place(start.page + 1, end)
+                        return Place(page, end)
         return None
 
-
-def _splits(needle: str, text: str) -> Iterator[int]:
-    """Each point inside `needle` from which the rest of it is how `text` begins."""
-    split = needle.find(text[:1], 1) if text else -1
-    while split > 0:
-        if text.startswith(needle[split:]):
-            yield split
-        split = needle.find(text[0], split + 1)
+    def _layout(self, page: int) -> "_Layout":
+        return _layout(self._printed[page], self._folded[page])
 
 
-_searchable = lru_cache(maxsize=limits.ATTACHMENTS)(_Searchable)
+def _heads(needle: str, text: str, start: int, end: int) -> Iterator[int]:
+    """The length of each beginning of `needle` with which `text[start:end]` ends."""
+    at = text.find(needle[0], max(start, end - len(needle) + 1), end)
+    while at >= 0:
+        if needle.startswith(text[at:end]):
+            yield end - at
+        at = text.find(needle[0], at + 1, end)
+
+
+class _Layout(NamedTuple):
+    """The edges of lines at which a sentence may be interrupted, or taken up again."""
+
+    top: tuple[int, ...]
+    foot: tuple[int, ...]
+    breaks_off: tuple[int, ...]
+    """After an unfinished line that the next does not carry on."""
+    goes_on: tuple[int, ...]
+    """Before a line that starts in the middle of a sentence."""
+
+
+@lru_cache(maxsize=16)
+def _layout(printed: str, folded: str) -> _Layout:
+    lines = [line.strip() for line in printed.split("\n")]
+    edges = list(accumulate(map(len, folded.replace(" ", "").split("\n")), initial=0))
+    return _Layout(
+        top=tuple(edge for edge in edges if edge <= _MARGIN),
+        foot=tuple(edge for edge in edges if edge >= edges[-1] - _MARGIN),
+        breaks_off=tuple(
+            edges[at + 1]
+            for at, (line, following) in enumerate(pairwise(lines))
+            if line and line[-1] not in ".!?:" and not following[:1].islower()
+        ),
+        goes_on=tuple(edges[at] for at, line in enumerate(lines) if line[:1].islower()),
+    )
 
 
 @lru_cache(maxsize=16)
@@ -110,6 +138,4 @@ def _word_edges(folded: str) -> frozenset[int]:
     return frozenset(accumulate(map(len, _WORD.findall(folded)), initial=0))
 
 
-@lru_cache(maxsize=16)
-def _line_edges(folded: str) -> tuple[int, ...]:
-    return tuple(dict.fromkeys(accumulate(map(len, folded.replace(" ", "").split("\n")), initial=0)))
+_searchable = lru_cache(maxsize=limits.ATTACHMENTS)(_Searchable)
