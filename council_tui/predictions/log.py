@@ -27,7 +27,8 @@ class Recorded:
         """What to tell the user when the log kept other scores than those on the screen."""
         if self.status != "frozen":
             return None
-        return f"This prediction is already {self.prediction.state()}, so the log keeps its earlier scores."
+        state = "resolved" if self.prediction.outcome else "due"
+        return f"This prediction is already {state}, so the log keeps its earlier scores."
 
 
 @dataclass(frozen=True)

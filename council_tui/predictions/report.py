@@ -45,8 +45,10 @@ def standings(audit: Audit) -> list[Standing]:
             lines += [Standing(name, name, own), Standing(f"with {name}", "└ council on those", council)]
     if audit.voices:
         lines.append(Standing("voices", "Voices"))
+        domains = {key: key.rpartition("/")[0] for key in audit.voices}
+        several = len(set(domains.values())) > 1
         for key, score in audit.voices.items():
-            label = f"{audit.voice_names[key]} · {key.rpartition('/')[0]}"
+            label = audit.voice_names[key] + (f" · {domains[key]}" if several else "")
             lines.append(Standing(f"voice {key}", one_line(label), score))
         lines.append(Standing("models", "Models"))
         lines += [Standing(f"model {key}", one_line(key), score) for key, score in audit.models.items()]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from council_tui.predictions.prediction import Prediction
+from council_tui.predictions.prediction import Outcome, Prediction
 
 RANDOM = 0.25
 BANDS = 5
@@ -59,7 +59,7 @@ class Audit:
 
 def brier(prediction: Prediction) -> Briers | None:
     """How wrong each forecaster was, or None while the claim is unresolved or void."""
-    if (truth := _truth(prediction)) is None:
+    if (truth := _truth(prediction.outcome)) is None:
         return None
     oracle, user = prediction.oracle, prediction.user_score
     return Briers(
@@ -68,6 +68,11 @@ def brier(prediction: Prediction) -> Briers | None:
         user=None if user is None else _error(user, truth),
         voices={f"{prediction.domain}/{each.voice}": _error(each.score, truth) for each in prediction.voices},
     )
+
+
+def brier_of(score: float, outcome: Outcome | None) -> float | None:
+    """`brier` for one score from 0 to 100."""
+    return None if (truth := _truth(outcome)) is None else _error(score, truth)
 
 
 def audit(predictions: Iterable[Prediction], *, days: int | None = None, today: date | None = None) -> Audit:
@@ -79,7 +84,7 @@ def audit(predictions: Iterable[Prediction], *, days: int | None = None, today: 
     names = {}
 
     for prediction in predictions:
-        if (truth := _truth(prediction)) is None or (prediction.resolved_on or date.min) < since:
+        if (truth := _truth(prediction.outcome)) is None or (prediction.resolved_on or date.min) < since:
             continue
         mean = [prediction.council_score]
         council.add(mean, truth)
@@ -145,9 +150,9 @@ class _Tally:
         )
 
 
-def _truth(prediction: Prediction) -> int | None:
+def _truth(outcome: Outcome | None) -> int | None:
     """The score that would have been exactly right."""
-    return 100 if prediction.outcome == "yes" else 0 if prediction.outcome == "no" else None
+    return 100 if outcome == "yes" else 0 if outcome == "no" else None
 
 
 def _error(score: float, truth: int) -> float:

@@ -1,0 +1,1 @@
+"""The Brier view: predictions to resolve, and how well each forecaster has done."""
