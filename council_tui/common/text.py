@@ -4,6 +4,7 @@ import re
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|~&]")
 
 
 def clean(text: str) -> str:
@@ -28,3 +29,8 @@ def one_line(text: str, most: int | None = None) -> str:
 def counted(count: int, noun: str) -> str:
     """`1 seat`, `1,200 seats`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def markdown_text(text: str) -> str:
+    """One line that Markdown shows as it is, in a table's cell too."""
+    return _MARKDOWN.sub(r"\\\g<0>", one_line(text))

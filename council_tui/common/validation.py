@@ -42,8 +42,14 @@ def to_json(value: object) -> str:
 
 
 def fields_of(value: Any) -> dict[str, Any]:
-    """A dataclass's fields by name, less those marked `repr=False`, which stay in memory."""
-    return {name: getattr(value, name) for name in _shown_fields(value.__class__)}
+    """A dataclass's fields by name, less those marked `repr=False`, which stay in memory.
+
+    A class that sets `OMITS_NONE` also leaves out the fields that are None.
+    """
+    fields = {name: getattr(value, name) for name in _shown_fields(value.__class__)}
+    if getattr(value, "OMITS_NONE", False):
+        return {name: held for name, held in fields.items() if held is not None}
+    return fields
 
 
 @cache
@@ -74,17 +80,18 @@ def _explain(shape: object, problem: Mapping[str, Any]) -> str:
         case "missing":
             return f"{key} is missing: add it."
         case "unexpected_keyword_argument" | "extra_forbidden":
-            hint = did_you_mean(str(problem["loc"][-1]).lower(), set(_keys_within(shape)))
+            hint = did_you_mean(str(problem["loc"][-1]).lower(), set(_keys_within(shape, set())))
             return f"{key} is not a known key.{hint or ' Remove it.'}"
     reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
     return f"{key}: {reason}." if key else f"{reason}."
 
 
-def _keys_within(shape: object) -> Iterator[str]:
+def _keys_within(shape: object, seen: set[object]) -> Iterator[str]:
     inner = get_args(shape)
-    if dataclasses.is_dataclass(shape):
+    if dataclasses.is_dataclass(shape) and shape not in seen:
+        seen.add(shape)
         hints = get_type_hints(shape)
         yield from hints
         inner = tuple(hints.values())
     for part in inner:
-        yield from _keys_within(part)
+        yield from _keys_within(part, seen)

@@ -45,6 +45,7 @@ class ModelInfo:
 class Pdf:
     name: str
     data: bytes = field(repr=False)
+    pages: int = 1
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ class Seat:
     """An option that is None is not sent, so the model's own default holds."""
 
     __pydantic_config__ = NO_UNKNOWN_KEYS
+    OMITS_NONE = True
 
     provider: str
     model: str

@@ -1,0 +1,119 @@
+"""From a mode's cast to the models that will really be called: looking them up, and safe mode."""
+
+import re
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, replace
+
+from council_tui.common.errors import UsageError
+from council_tui.engine.events import Participant
+from council_tui.engine.job import Job
+from council_tui.engine.mode import together
+from council_tui.engine.provider import ModelInfo, Retention
+from council_tui.engine.seats import Seat, distinct_labels
+
+Describe = Callable[[Seat], Awaitable[ModelInfo]]
+
+RETENTION_WORDS: dict[Retention, str] = {
+    "local": "stays on your own machines",
+    "zero": "not kept, by your agreement",
+    "up-to-30-days": "kept for up to 30 days",
+    "30-days-required": "kept for 30 days, always",
+    "unknown": "retention unknown",
+}
+"""From the strongest promise to the weakest."""
+
+_ALWAYS_RETAINED = re.compile(r"(?<![a-z])(fable|mythos)(?![a-z])", re.IGNORECASE)
+_UNKNOWN_CAPACITY = 1_000_000
+"""A host that does not state its context size says when a prompt is too long, and it is then refitted."""
+
+
+@dataclass(frozen=True)
+class Speaker:
+    """A participant, with what only the engine needs to know of it."""
+
+    who: Participant
+    info: ModelInfo
+    zero_retention: bool = False
+
+    @property
+    def seat(self) -> Seat:
+        return self.who.seat
+
+    @property
+    def model_key(self) -> str:
+        return self.seat.address.removesuffix(":latest")
+
+    @property
+    def capacity(self) -> int:
+        """The most tokens that a prompt and its reply may have."""
+        return min(filter(None, (self.seat.context, self.info.context)), default=_UNKNOWN_CAPACITY)
+
+    @property
+    def reasons(self) -> bool:
+        # Only where we choose the context size, which is Ollama, is `think = false` sure to be obeyed.
+        switched_off = self.seat.think is False and self.info.window is not None
+        return bool(self.seat.think) or (self.info.thinks and not switched_off)
+
+
+def retention_of(seat: Seat, info: ModelInfo) -> Retention:
+    """The host's promise, except for the models whose maker keeps the text wherever they are served."""
+    return "30-days-required" if _ALWAYS_RETAINED.search(seat.model) else info.retention
+
+
+async def take_seats(
+    job: Job, cast: Mapping[str, Seat], describe: Describe
+) -> tuple[dict[str, Speaker], list[str]]:
+    """Each pid's speaker, and what the user must be told about them."""
+    try:
+        found = await together(_look_up(seat, describe, job.safe) for seat in cast.values())
+    except* UsageError as refusals:
+        raise refusals.exceptions[0] from None
+    names = distinct_labels([seat for seat, _ in found])
+    speakers = {}
+    for pid, name, (seat, info) in zip(cast, names, found, strict=True):
+        retention = retention_of(seat, info)
+        who = Participant(
+            pid, seat.provider, seat.model, name, seat, info.host, retention, info.price, seat != cast[pid]
+        )
+        speakers[pid] = Speaker(who, info, job.safe and info.routes_zero_retention)
+    _refuse_unreadable_scans(job, speakers)
+    return speakers, _safe_mode_notices(cast, speakers) if job.safe else []
+
+
+async def _look_up(seat: Seat, describe: Describe, safe: bool) -> tuple[Seat, ModelInfo]:
+    info = await describe(seat)
+    if not safe:
+        return seat, info
+    if retention_of(seat, info) == "30-days-required":
+        seat = replace(seat, model=info.safe_fallback)
+        info = await describe(seat)
+    retention = retention_of(seat, info)
+    if retention == "30-days-required" or (retention == "unknown" and not info.routes_zero_retention):
+        raise UsageError(
+            f"Safe mode refuses {seat.address} ({RETENTION_WORDS[retention]}). Remove the seat, or set "
+            f"retention or safe_fallback under [providers.{seat.provider}] in config.toml."
+        )
+    return seat, info
+
+
+def _safe_mode_notices(cast: Mapping[str, Seat], speakers: Mapping[str, Speaker]) -> list[str]:
+    changes, remaining = [], []
+    for pid, speaker in speakers.items():
+        who = speaker.who
+        if who.downgraded:
+            changes.append(f"Safe mode replaced {cast[pid].address} with {who.seat.address}.")
+        if speaker.zero_retention:
+            changes.append(f"Safe mode asks {who.host} to route only to hosts that keep nothing.")
+        remaining.append(f"{who.host}: {RETENTION_WORDS[who.data_retention]}")
+    changes = list(dict.fromkeys(changes)) or ["Safe mode changed nothing."]
+    return [f"{' '.join(changes)} Your text at {'; '.join(dict.fromkeys(remaining))}."]
+
+
+def _refuse_unreadable_scans(job: Job, speakers: Mapping[str, Speaker]) -> None:
+    for scan in (document for document in job.documents if document.is_scan):
+        for speaker in speakers.values():
+            if not (job.send_pdf and scan.pdf and speaker.info.takes_pdf):
+                raise UsageError(
+                    f"{scan.name} is a scan with no text, and {speaker.who.name} is not sent the PDF itself. "
+                    "Send PDFs, to seats at OpenAI or Anthropic only, or run OCR on it first."
+                )
