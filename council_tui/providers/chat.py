@@ -1,0 +1,141 @@
+"""Chat Completions, as OpenAI defined it and as other hosts vary it."""
+
+import json
+from decimal import Decimal
+from typing import Any
+
+from council_tui.engine.provider import Request, StopReason
+from council_tui.providers.dialects import Dialect
+from council_tui.providers.exchange import (
+    Exchange,
+    effort,
+    marked_blocks,
+    openai_file,
+    openai_usage,
+    put,
+    worth_caching,
+)
+from council_tui.providers.failures import Complaint
+from council_tui.providers.framing import DONE, Event
+from council_tui.providers.listing import Listed
+
+_STOP_REASONS: dict[str, StopReason] = {
+    "length": "length",
+    "model_length": "length",
+    "content_filter": "refusal",
+}
+_FAILED = ("error", "abort", "insufficient_system_resource", "network_error")
+
+
+class ChatExchange(Exchange):
+    path = "/chat/completions"
+    dispensable = {
+        "stream_options": "stream_options",
+        "response_format": "response_format",
+        "json_schema": "response_format",
+        "requested parameters": "provider.require_parameters",
+    }
+
+    def __init__(self, request: Request, dialect: Dialect, listed: Listed) -> None:
+        seat = request.seat
+        marked = seat.model.startswith(tuple(dialect.cache_marks)) and worth_caching(request)
+        files: list[dict[str, Any]] = [{"type": "file", "file": openai_file(pdf)} for pdf in request.pdfs]
+        content: object = request.prompt
+        if marked:
+            content = marked_blocks(request, files)
+        elif files:
+            content = [*files, {"type": "text", "text": request.prompt}]
+        system = [{"role": "system", "content": request.system}] if request.system else []
+        body = {
+            "model": seat.model,
+            "messages": [*system, {"role": "user", "content": content}],
+            "stream": True,
+            "stream_options.include_usage": dialect.asks_for_usage or None,
+            "temperature": seat.temperature,
+            "top_p": seat.top_p,
+            dialect.limit_field: request.max_tokens,
+            dialect.seed_field: seat.seed,
+            dialect.effort_field: effort(request),
+        }
+        super().__init__(request, put(put({}, body), dialect.always))
+        if request.schema and listed.takes_schema is not False:
+            described = {"name": "reply", "strict": True, "schema": request.schema}
+            form = {
+                "type": dialect.schemas,
+                "json_schema": described if dialect.schemas == "json_schema" else None,
+            }
+            put(self.body, {"response_format": put({}, form), **dialect.with_schema})
+        if request.zero_retention:
+            put(self.body, dialect.with_zero_retention)
+        self.shares_cache = marked
+        self._dialect = dialect
+        self._refused = False
+        self._thoughts: list[str] | None = [] if request.schema else None
+        """All the reasoning, for as long as it may turn out to be the JSON that was asked for."""
+
+    def concede(self, complaint: str) -> bool:
+        if "max_completion_tokens" in complaint and "unsupported" in complaint and "max_tokens" in self.body:
+            self.body["max_completion_tokens"] = self.body.pop("max_tokens")
+            return True
+        return super().concede(complaint)
+
+    def read(self, event: Event) -> None:
+        if event is DONE:
+            self.over = True
+            return
+        extras = event.get(self._dialect.extras_field) or event
+        if error := event.get("error") or extras.get("error"):
+            raise Complaint(error)
+        for choice in event.get("choices") or ():
+            self._read_delta(choice.get("delta") or choice.get("message") or {})
+            if reason := choice.get("finish_reason"):
+                self._stop(reason, choice)
+        if counts := event.get("usage") or extras.get("usage"):
+            self.usage = openai_usage(counts, "prompt", "completion") or self.usage
+            # With the user's own upstream key, the reported cost is only the router's fee.
+            if self._dialect.reports_cost and not counts.get("is_byok"):
+                cost = counts.get("cost")
+                self.cost_usd = (
+                    Decimal(str(cost)) if isinstance(cost, int | float) and 0 <= cost < 1e6 else None
+                )
+
+    def _read_delta(self, delta: Event) -> None:
+        if thought := delta.get("reasoning") or delta.get("reasoning_content"):
+            self.reasoning.append(thought)
+            if self._thoughts is not None:
+                self._thoughts.append(thought)
+        if refusal := delta.get("refusal"):
+            self.text.append(refusal)
+            self._refused = True
+        if content := delta.get("content"):
+            self._thoughts = None
+            if isinstance(content, list):
+                self._read_parts(content)
+            else:
+                self.text.append(content)
+
+    def _read_parts(self, parts: list[Event]) -> None:
+        for part in parts:
+            match part:
+                case {"type": "text", "text": str(text)}:
+                    self.text.append(text)
+                case {"type": "thinking", "thinking": str(thought)}:
+                    self.reasoning.append(thought)
+                case {"type": "thinking", "thinking": list(thoughts)}:
+                    self.reasoning += (thought.get("text", "") for thought in thoughts)
+
+    def _stop(self, reason: str, choice: Event) -> None:
+        if reason in _FAILED:
+            raise Complaint(choice.get("error") or f"the reply ended with {reason}")
+        self.stop_reason = "refusal" if self._refused else _STOP_REASONS.get(reason, "stop")
+        # LM Studio can file the whole of a thinking model's JSON under reasoning.
+        if self.stop_reason == "stop" and self._thoughts and _is_object(thoughts := "".join(self._thoughts)):
+            self.text.append(thoughts)
+        self._thoughts = None
+
+
+def _is_object(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict)
+    except ValueError:
+        return False

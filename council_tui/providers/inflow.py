@@ -1,0 +1,89 @@
+"""Reading a streamed response in batches: one for each read of the socket."""
+
+import asyncio
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Self
+
+from council_tui.providers.transport import Transport
+
+if TYPE_CHECKING:
+    import httpx
+
+PAUSE_SECONDS = 0.015
+"""Waking for each token costs several times more than parsing it, and no screen shows the difference."""
+_BACKLOG_BYTES = 16_384
+
+
+class Inflow:
+    """A request, sent and read by a task of its own. Leaving the block hangs up.
+
+    httpx hands over each HTTP chunk alone, and hosts send a chunk for each token. The task gathers
+    them, so that `read` wakes only when the socket has nothing more.
+    """
+
+    def __init__(self, transport: Transport, path: str, body: Mapping[str, Any]) -> None:
+        self.paced = False
+        """Whether to pause before each read of the socket."""
+        self._pieces: asyncio.Queue[bytes | Exception] = asyncio.Queue(512)
+        self._ending: bytes | Exception | None = None
+        self._task = asyncio.create_task(self._pump(transport, path, body))
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        # A cancellation that lands while httpx is connecting can be swallowed.
+        while self._task.cancel():
+            await asyncio.wait([self._task], timeout=0.1)
+
+    async def read(self, seconds: float) -> bytes | None:
+        """All that has arrived: None if nothing does in time, and empty at the end."""
+        batch: list[bytes] = []
+        while self._ending is None and not (batch and self._pieces.empty()):
+            if self._pieces.empty():
+                try:
+                    async with asyncio.timeout(seconds):
+                        piece = await self._pieces.get()
+                except TimeoutError:
+                    return None
+            else:
+                piece = self._pieces.get_nowait()
+            if isinstance(piece, bytes) and piece:
+                batch.append(piece)
+            else:
+                self._ending = piece
+        if not batch and isinstance(self._ending, Exception):
+            raise self._ending
+        return b"".join(batch)
+
+    async def _pump(self, transport: Transport, path: str, body: Mapping[str, Any]) -> None:
+        try:
+            async with transport.open(path, body) as response:
+                with self._pacing(response):
+                    async for piece in response.aiter_bytes():
+                        await self._pieces.put(piece)
+        except Exception as error:
+            await self._pieces.put(error)
+        else:
+            await self._pieces.put(b"")
+
+    @contextmanager
+    def _pacing(self, response: "httpx.Response") -> Iterator[None]:
+        """Put the pause on the socket itself. Between chunks it would hold a host to 66 tokens a second."""
+        socket = response.extensions["network_stream"]
+        behind = False
+
+        async def read(max_bytes: int, timeout: float | None = None) -> bytes:
+            nonlocal behind
+            if self.paced and not behind:
+                await asyncio.sleep(PAUSE_SECONDS)
+            data: bytes = await type(socket).read(socket, max_bytes, timeout)
+            behind = len(data) >= _BACKLOG_BYTES
+            return data
+
+        socket.read = read
+        try:
+            yield
+        finally:
+            vars(socket).pop("read", None)

@@ -1,0 +1,130 @@
+"""HTTP to one endpoint: its client, its key, and its failures in our own words."""
+
+import asyncio
+import json
+from base64 import b64encode
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from council_tui.common import limits
+from council_tui.common.errors import CouncilError
+from council_tui.common.http_client import client_for
+from council_tui.providers import failures
+from council_tui.providers.endpoints import Endpoint
+from council_tui.providers.failures import MISSHAPEN, Complaint, Failure
+
+if TYPE_CHECKING:
+    import httpx
+
+T = TypeVar("T")
+
+ANTHROPIC_VERSION = "2026-10-21"
+_CONNECT_SECONDS = 10
+_LOOKUP_SECONDS = 15
+_ERROR_BODY_SECONDS = 2
+
+
+class Transport:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        self._client: httpx.AsyncClient | None = None
+        self._making_client = asyncio.Lock()
+
+    async def ready(self) -> "httpx.AsyncClient":
+        endpoint = self.endpoint
+        if endpoint.needs_key and not endpoint.key:
+            raise Failure(f"{endpoint.name} needs a key. Set {endpoint.key_variable}.", "key")
+        async with self._making_client:
+            if not self._client:
+                try:
+                    # In a thread, since importing httpx and reading certificates would stall the screen.
+                    self._client = await asyncio.to_thread(client_for, endpoint.base_url)
+                except CouncilError as error:
+                    raise Failure(str(error), "unreachable") from None
+                self._client.headers.update(self._headers())
+        return self._client
+
+    async def aclose(self) -> None:
+        if client := self._client:
+            self._client = None
+            await client.aclose()
+
+    @asynccontextmanager
+    async def open(self, path: str, body: Mapping[str, Any] | None = None) -> AsyncIterator["httpx.Response"]:
+        """A successful response, yet to be read. The caller limits how long that may take."""
+        client, endpoint = await self.ready(), self.endpoint
+        import httpx
+
+        content = json.dumps(body, ensure_ascii=False).encode(errors="replace") if body else None
+        timeout = httpx.Timeout(None, connect=_CONNECT_SECONDS)
+        method, url = "POST" if body else "GET", endpoint.base_url + path
+        try:
+            async with client.stream(method, url, content=content, timeout=timeout) as response:
+                if not response.is_success:
+                    complaint = Complaint(await _error_body(response), response.status_code, response.headers)
+                    raise complaint.explained(endpoint, body.get("model", "") if body else "")
+                if "html" in response.headers.get("content-type", ""):
+                    raise failures.garbled(endpoint)
+                yield response
+        except httpx.ConnectTimeout:
+            raise failures.unreachable(endpoint, "no answer") from None
+        except (httpx.ConnectError, httpx.ProxyError, httpx.InvalidURL) as error:
+            reason = "" if "attempts failed" in str(error) else str(error)
+            raise failures.unreachable(endpoint, reason) from None
+        except (httpx.HTTPError, OSError):
+            raise failures.cut_off(endpoint) from None
+
+    async def fetch(
+        self,
+        path: str,
+        read: Callable[[Any], T],
+        body: Mapping[str, Any] | None = None,
+        seconds: float = _LOOKUP_SECONDS,
+    ) -> T:
+        """What `read` makes of a JSON answer."""
+        try:
+            async with asyncio.timeout(seconds), self.open(path, body) as response:
+                data = bytearray()
+                await _read_into(data, response, limits.HTTP_BODY_BYTES)
+            return read(json.loads(data))
+        except TimeoutError:
+            raise failures.unreachable(self.endpoint, f"no answer in {seconds:g} seconds") from None
+        except MISSHAPEN:
+            raise failures.garbled(self.endpoint) from None
+
+    def _headers(self) -> dict[str, str]:
+        endpoint = self.endpoint
+        headers = {"content-type": "application/json"}
+        if endpoint.login:
+            headers["authorization"] = f"Basic {b64encode(endpoint.login.reveal().encode()).decode()}"
+        if endpoint.protocol == "anthropic":
+            headers["anthropic-version"] = ANTHROPIC_VERSION
+            if endpoint.key:
+                headers["x-api-key"] = endpoint.key.reveal()
+        elif endpoint.key:
+            headers["authorization"] = f"Bearer {endpoint.key.reveal()}"
+        return headers
+
+
+async def _read_into(data: bytearray, response: "httpx.Response", most: int) -> None:
+    async for piece in response.aiter_bytes():
+        data += piece
+        if len(data) > most:
+            del data[most:]
+            return
+
+
+async def _error_body(response: "httpx.Response") -> object:
+    import httpx
+
+    data = bytearray()
+    # The status is worth reporting even when the body never ends.
+    with suppress(TimeoutError, httpx.HTTPError):
+        async with asyncio.timeout(_ERROR_BODY_SECONDS):
+            await _read_into(data, response, limits.ERROR_BODY_BYTES)
+    text = data.decode(errors="replace")
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
