@@ -1,0 +1,163 @@
+"""Deciding whether two claims agree. A difference counts unless a rule shows it to be harmless."""
+
+from enum import Enum, auto
+
+from council_tui.engine.convergence.claims import Claim
+from council_tui.engine.convergence.clauses import Clause
+from council_tui.engine.convergence.lexicon import Lexicon, Role
+from council_tui.engine.convergence.question import Form, Question
+from council_tui.engine.convergence.wording import (
+    Terms,
+    is_list,
+    keys_of,
+    links_clash,
+    only_adds_detail,
+    order_of,
+    substitutes,
+    swaps_roles,
+)
+
+
+class Relation(Enum):
+    OPPOSED = auto()
+    DIFFERENT = auto()
+    CLOSE = auto()  # one answer, with different conditions, hedges or details
+    SAME = auto()
+
+
+def relation(a: Claim, b: Claim, question: Question, lexicon: Lexicon) -> Relation:
+    if _are_opposed(a, b, question):
+        return Relation.OPPOSED
+    if a.verdict is not None and a.verdict == b.verdict:
+        if not _same_verdict_terms(a, b, question):
+            return Relation.CLOSE
+    elif not _same_answer(a, b, question):
+        shared = (keys_of(a.affirmed) & keys_of(b.affirmed)) - question.known
+        return Relation.CLOSE if shared & question.options else Relation.DIFFERENT
+    moods = [{word.role for word in claim.small_words} & {Role.CAN, Role.MUST} for claim in (a, b)]
+    if a.limits != b.limits or (all(moods) and moods[0] != moods[1]):
+        return Relation.CLOSE
+    if any(_contradict(x, y, lexicon) for x in (*a.main, *a.reasons) for y in (*b.main, *b.reasons)):
+        return Relation.SAME if a.tokens == b.tokens else Relation.CLOSE
+    return Relation.SAME
+
+
+def _are_opposed(a: Claim, b: Claim, question: Question) -> bool:
+    if {a.verdict, b.verdict} == {True, False} or {a.answer, b.answer} == {True, False}:
+        return True
+    for one, other in ((a, b), (b, a)):
+        refused = (keys_of(one.denied) | one.rivals) - keys_of(one.affirmed) - question.known
+        if refused & (keys_of(other.affirmed) - keys_of(other.denied) - other.rivals):
+            return True
+    return swaps_roles(a.affirmed, b.affirmed) or swaps_roles(a.denied, b.denied)
+
+
+def _contradict(x: Clause, y: Clause, lexicon: Lexicon) -> bool:
+    """Whether two clauses differ in nothing but a "not", a number or an opposite word."""
+    if not x.terms or len(x.terms) != len(y.terms):
+        return False
+    changed = [(p, q) for p, q in zip(x.terms, y.terms, strict=True) if p.key != q.key]
+    if not changed:
+        return x.negations != y.negations
+    (p, q), *others = changed
+    is_opposite = lexicon.opposites.get(p.key) == q.key or lexicon.opposites.get(q.key) == p.key
+    is_other_number = p.role is q.role is Role.NUMBER and len(x.terms) > 1 and x.part is y.part
+    return not others and x.negations == y.negations and (is_opposite or is_other_number)
+
+
+def _same_verdict_terms(a: Claim, b: Claim, question: Question) -> bool:
+    """Whether two yeses, or two noes, are to the same thing."""
+    for mine, theirs in ((a.affirmed, b.affirmed), (a.denied, b.denied)):
+        if substitutes(mine, theirs, exactly=True) or links_clash(mine, theirs):
+            return False
+    new = [[term for term in claim.affirmed if term.key not in question.known] for claim in (a, b)]
+    numbers = [{term.key for term in terms if term.role is Role.NUMBER} for terms in new]
+    if all(numbers) and numbers[0] != numbers[1]:
+        return False
+    # "Yes, it is safe for prototypes" is less than a yes.
+    scopes = [{term.key for term in terms if Role.LINK in term.gap and term.link != "to"} for terms in new]
+    if a.verdict and scopes[0] != scopes[1]:
+        return False
+    # "No, do A instead" is not "No, do B instead".
+    proposed = [
+        {key for clause in claim.main if not clause.describes and not clause.negations for key in clause.keys}
+        - question.known
+        for claim in (a, b)
+    ]
+    return proposed[0] <= proposed[1] or proposed[1] <= proposed[0]
+
+
+def _same_answer(a: Claim, b: Claim, question: Question) -> bool:
+    if question.form is Form.NONE:
+        if (
+            a.answer is not None
+            and a.answer == b.answer
+            and not (a.vocabulary - {"yes", "no"} and b.vocabulary - {"yes", "no"})
+        ):
+            return True
+        if not (a.advises and b.advises) and not _is_bare(a) and not _is_bare(b):
+            return _same_statement(a, b)
+    if a.rivals and b.rivals and a.rivals != b.rivals and question.form is not Form.CHOICE:
+        return False
+    if not a.affirmed and not b.affirmed:
+        return bool(a.denied and b.denied) and _same_terms(a.denied, b.denied, question, details=False)
+    new_denials = [keys_of(claim.denied) - question.known - question.options for claim in (a, b)]
+    if all(new_denials) and new_denials[0] != new_denials[1]:
+        return False
+    details = question.is_understood or (a.advises and b.advises) or question.form is Form.CHOICE
+    return _same_terms(a.affirmed, b.affirmed, question, details=details and question.form is not Form.WHY)
+
+
+def _is_bare(claim: Claim) -> bool:
+    return len(claim.affirmed) == 1 and not claim.denied
+
+
+def _same_statement(a: Claim, b: Claim) -> bool:
+    """With no question to say what matters in a statement, nearly everything does."""
+    if a.reasons and b.reasons and [c.keys for c in a.reasons] != [c.keys for c in b.reasons]:
+        return False
+    shapes = [
+        [(term.key, term.link, Role.NEGATION in term.gap) for term in (*claim.affirmed, *claim.denied)]
+        for claim in (a, b)
+    ]
+    words = [{word for word in claim.small_words if word.role is not Role.ARTICLE} for claim in (a, b)]
+    return (
+        bool(shapes[0])
+        and shapes[0] == shapes[1]
+        and (len(a.denied), a.rivals) == (len(b.denied), b.rivals)
+        and (words[0] <= words[1] or words[1] <= words[0])
+    )
+
+
+def _same_terms(a: Terms, b: Terms, question: Question, *, details: bool) -> bool:
+    mine, theirs = keys_of(a), keys_of(b)
+    # The question's words may be left out, unless they are all that the two have in common.
+    free = question.known if (mine & theirs) - question.known else frozenset()
+    shared = (mine & theirs) - free
+    if not shared or (mine ^ theirs) & question.options or substitutes(a, b) or links_clash(a, b):
+        return False
+    if (
+        order_of(a, shared) != order_of(b, shared)
+        and not (is_list(a) and is_list(b))
+        and not (_is_date(a) and _is_date(b))
+    ):
+        return False
+    added = [mine - theirs - free, theirs - mine - free]
+    if not any(added):
+        return True
+    if all(added) or not details:
+        return False
+    longer, extra = (a, added[0]) if added[0] else (b, added[1])
+    numbers = {term.key for term in longer if term.role is Role.NUMBER}
+    if numbers & extra and numbers & shared and not _is_date(longer):
+        return False
+    return only_adds_detail(
+        longer,
+        extra,
+        phrases=question.form is not Form.YES_NO,
+        first_word=question.form is Form.OPEN and bool(free),
+    )
+
+
+def _is_date(terms: Terms) -> bool:
+    return sum(term.role is Role.MONTH for term in terms) == 1

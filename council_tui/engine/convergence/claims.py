@@ -1,0 +1,160 @@
+"""Reading a position as a claim: what it affirms, denies and limits, less its reasons."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from council_tui.engine.convergence.clauses import Clause, Part, Term, clauses_of
+from council_tui.engine.convergence.lexicon import TERMS, Lexicon, Role, Token
+from council_tui.engine.convergence.numbers import in_base_units
+from council_tui.engine.convergence.question import Form, Question
+from council_tui.engine.convergence.rephrasing import rephrase
+from council_tui.engine.convergence.tokens import tokens_of
+from council_tui.engine.convergence.verdicts import verdict_of
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    tokens: tuple[Token, ...]
+    vocabulary: frozenset[str]
+    main: tuple[Clause, ...]
+    reasons: tuple[Clause, ...]
+    affirmed: tuple[Term, ...]
+    denied: tuple[Term, ...]
+    rivals: frozenset[str]
+    limits: frozenset[tuple[str, ...]]
+    """Conditions, exceptions and hedges, in a form that can be compared."""
+    answer: bool | None
+    """An outright yes or no."""
+    verdict: bool | None
+    """The yes or no, outright or by restating the question."""
+    small_words: frozenset[Token]
+    advises: bool
+    has_units: bool
+
+
+@lru_cache(maxsize=512)
+def claim_of(text: str, question: Question, lexicon: Lexicon, *, base_units: bool = False) -> Claim:
+    tokens = tokens_of(text, lexicon, question.known | question.options)
+    converted = in_base_units(tokens, lexicon)
+    read = converted if base_units else tokens
+    if question.form is Form.WHY:
+        read = [token for token in read if token.role not in (Role.REASON, Role.CONCLUSION)]
+    clauses = clauses_of(read, question.options)
+    rephrase(clauses, lexicon)
+    _set_reasons_aside(clauses, question)
+
+    main = [clause for clause in clauses if clause.part is Part.MAIN]
+    rivals = frozenset(key for clause in clauses if clause.part is Part.RIVAL for key in clause.keys)
+    answers = {clause.answer for clause in main} - {None}
+    answer = answers.pop() if len(answers) == 1 else None
+    verdict = verdict_of(main, rivals, question, lexicon)
+    return Claim(
+        tokens=tuple(token for token in tokens if token.role not in (Role.BREAK, Role.ARTICLE)),
+        vocabulary=frozenset(token.key for token in tokens if token.role in (*TERMS, Role.YES, Role.NO)),
+        main=tuple(main),
+        reasons=tuple(clause for clause in clauses if clause.part in (Part.REASON, Part.ASIDE)),
+        affirmed=_terms([clause for clause in main if not clause.negations], question),
+        denied=_terms([clause for clause in main if clause.negations], question),
+        rivals=rivals,
+        limits=_limits(clauses, question),
+        answer=answer,
+        verdict=verdict,
+        small_words=frozenset(word for clause in main for word in clause.small_words),
+        advises=any(clause.advises for clause in main),
+        has_units=converted != tokens,
+    )
+
+
+def _set_reasons_aside(clauses: Sequence[Clause], question: Question) -> None:
+    """Decide the part of each clause that no "because" or "if" introduces."""
+    lead: Clause | None = None
+    has_answered = False
+    for clause in clauses:
+        if (clause.part is Part.ASIDE or clause.has(Role.CONCESSION)) and _takes_back(clause, question):
+            clause.part = Part.LIMIT
+        elif clause.part is not Part.MAIN:
+            continue
+        elif not clause.terms:
+            has_answered = True
+        elif lead is not None:
+            if _explains(clause, lead, question):
+                clause.part = Part.REASON
+        elif has_answered and clause.opener is Role.LINK and not question.known & {*clause.keys}:
+            clause.part = Part.LIMIT  # "Yes, for small teams."
+        elif (
+            has_answered
+            and question.form is Form.YES_NO
+            and clause.describes
+            and not question.known & {*clause.keys}
+        ):
+            clause.part = Part.REASON
+        else:
+            lead = clause
+
+
+def _takes_back(clause: Clause, question: Question) -> bool:
+    """Whether a remark such as "(or maybe B)" or "though not yet" limits the answer."""
+    if clause.opener in (Role.NEGATION, Role.NO, Role.REJECTION):
+        return not question.options & {*clause.keys}
+    recommends = clause.has(Role.SHOULD) or (clause.advises and question.options & {*clause.keys})
+    return bool(recommends) or clause.opener in (Role.QUALIFIER, Role.OR)
+
+
+def _explains(clause: Clause, lead: Clause, question: Question) -> bool:
+    """Whether a clause that follows the answer is a reason for it, rather than more of the answer."""
+    if question.form is Form.WHY or (question.form is Form.NONE and not lead.advises):
+        return False
+    if named := question.options & {*clause.keys}:
+        is_chosen = named <= {*lead.keys} and not lead.negations
+        is_recommended = clause.advises and not clause.negations
+        if not question.options & {*lead.keys} or (is_chosen and clause.has(Role.REJECTION)):
+            return False
+        return (is_chosen and len(clause.terms) > 1) or (clause.describes and not is_recommended)
+    if clause.describes:
+        return True
+    is_closed = question.form in (Form.CHOICE, Form.YES_NO)
+    has_qualifier = any(term.role is Role.QUALIFIER for term in clause.terms)
+    return (
+        is_closed
+        and len(clause.terms) > 1
+        and not (clause.commands or has_qualifier or clause.opener is Role.LINK)
+    )
+
+
+def _terms(clauses: Sequence[Clause], question: Question) -> tuple[Term, ...]:
+    terms: list[Term] = []
+    for clause in clauses:
+        own = clause.terms
+        if question.form is Form.CHOICE and not question.asks_about_virtue:
+            own = [term for term in own if term.role is not Role.VIRTUE or term.key in question.options]
+        for shorthand, company, option in question.shorthands:
+            keys = {term.key for term in own}
+            if shorthand in keys and keys <= company and option.key not in keys:
+                own = [option._replace(gap=(), link=""), *own] if Role.OR in option.gap else [*own, option]
+        if own and terms and not own[0].link:
+            own = [own[0]._replace(link=","), *own[1:]]
+        terms += own
+    return tuple(terms)
+
+
+def _limits(clauses: Sequence[Clause], question: Question) -> frozenset[tuple[str, ...]]:
+    limits: set[tuple[str, ...]] = set()
+    main = [clause for clause in clauses if clause.part is Part.MAIN]
+    for clause in clauses:
+        new = [term for term in clause.terms if term.key not in question.known]
+        if clause.part is Part.LIMIT and (new or not clause.has(Role.CONDITION) or clause.negations):
+            limits.add((*clause.keys, *["not"] * clause.negations))
+        elif clause.part is Part.MAIN:
+            limits.update((term.key,) for term in new if term.role is Role.QUALIFIER)
+            if clause.has(Role.OR) and not clause.negations:
+                limits.add(("or",))
+            if clause.negations > 1:
+                limits.add(("not", "not"))
+    # "X? No." and "Yes and no."
+    is_against = [bool(clause.negations) or clause.answer is False for clause in main]
+    if is_against and not is_against[0] and question.form is not Form.YES_NO:
+        limits.update(
+            ("not",) for clause, against in zip(main, is_against, strict=True) if against and not clause.terms
+        )
+    return frozenset(limits)

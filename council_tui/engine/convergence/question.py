@@ -1,0 +1,135 @@
+"""What a question asks for, and which words an answer can borrow from it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+
+from council_tui.engine.convergence.clauses import Clause, Part, Term, clauses_of
+from council_tui.engine.convergence.lexicon import HAN, Lexicon, Role, Token, is_understood
+from council_tui.engine.convergence.rephrasing import rephrase
+from council_tui.engine.convergence.tokens import tokens_of
+
+
+class Form(Enum):
+    NONE = auto()
+    OPEN = auto()
+    WHY = auto()
+    YES_NO = auto()
+    CHOICE = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    form: Form
+    is_understood: bool = False
+    known: frozenset[str] = frozenset()
+    """Terms that an answer may repeat or leave out."""
+    options: frozenset[str] = frozenset()
+    """Of a choice, one term for each option."""
+    shorthands: tuple[tuple[str, frozenset[str], Term], ...] = ()
+    """A term that can stand for an option, the terms that may come with it, and the option."""
+    proposal: tuple[Term, ...] = ()
+    """What a yes agrees to."""
+    rivals: frozenset[str] = frozenset()
+    anchors: frozenset[str] = frozenset()
+    """The terms without which words of the proposal do not restate it."""
+    is_negative: bool = False
+    asks_about_virtue: bool = False
+
+
+@lru_cache(maxsize=16)
+def question_of(text: str, lexicon: Lexicon) -> Question:
+    if not (
+        sentences := [
+            sentence
+            for sentence in re.split(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])|\n", text)
+            if sentence.strip()
+        ]
+    ):
+        return Question(Form.NONE)
+    asked = next((s for s in reversed(sentences) if s.rstrip('*_" ').endswith(("?", "？"))), sentences[-1])
+    tokens = tokens_of(asked, lexicon)
+    clauses = clauses_of(tokens)
+    rephrase(clauses, lexicon)
+    terms = [term for clause in clauses for term in clause.terms]
+    # Background often names the candidates, so its words are not free to repeat.
+    known, roles = frozenset(term.key for term in terms), {token.role for token in tokens}
+    understood = is_understood(text)
+
+    if Role.WHY in roles:
+        return Question(Form.WHY, understood, known)
+    if len(options := _options(clauses)) > 1:
+        keys = frozenset(option.key for option in options)
+        return Question(
+            Form.CHOICE,
+            understood,
+            known - keys,
+            keys,
+            _shorthands(clauses, options),
+            asks_about_virtue=any(term.role is Role.VIRTUE for term in terms),
+        )
+    main = [clause for clause in clauses if clause.part is Part.MAIN and clause.terms]
+    if not _wants_yes_or_no(asked, tokens, lexicon):
+        return Question(Form.OPEN, understood, known)
+    proposal = main[-1] if main else Clause(Part.MAIN)
+    is_verb_first = lexicon.language == "english" and not re.search(f"[{HAN}]", asked)
+    # "Shouldn't we?" and "or not?" negate nothing. "Should we avoid it?" does.
+    is_rhetorical = len(tokens) > 1 and tokens[1].role is Role.NEGATION
+    is_two_sided = proposal.has(Role.OR)
+    return Question(
+        Form.YES_NO,
+        understood,
+        known,
+        proposal=tuple(proposal.terms),
+        rivals=frozenset(key for clause in clauses if clause.part is Part.RIVAL for key in clause.keys),
+        anchors=frozenset(proposal.keys[:1] + ([] if is_verb_first else proposal.keys[-1:])),
+        is_negative=proposal.negations > is_rhetorical and not is_two_sided,
+    )
+
+
+def _wants_yes_or_no(asked: str, tokens: Sequence[Token], lexicon: Lexicon) -> bool:
+    if any(token.role is Role.WHETHER for token in tokens):
+        return True
+    if any(token.role is Role.ASKS or token.key == "which" for token in tokens[:3]):
+        return False
+    openers = re.findall(r"(?:^\W*|[,:;] )([^\W\d]+?)(?:n['’]t)?\b", asked.casefold())
+    is_open = any(token.role is Role.ASKS for token in tokens)
+    return not is_open and any(opener in lexicon.yes_no_openers for opener in openers)
+
+
+def _options(clauses: Sequence[Clause]) -> list[Term]:
+    """The terms nearest to each "or" that tell its two sides apart, and the list that leads up to them."""
+    options: list[Term] = []
+    terms = [term for clause in clauses for term in clause.terms]
+    for index, term in enumerate(terms):
+        if Role.OR in term.gap:
+            left, right = terms[:index], terms[index:]
+            shared = {term.key for term in left} & {term.key for term in right}
+            nearest = [
+                next((term for term in side if term.key not in shared), None) for side in (left[::-1], right)
+            ]
+            if nearest[0] and nearest[1]:
+                options += [nearest[0], nearest[1]]
+    for index in reversed(range(1, len(clauses))):
+        clause, earlier = clauses[index], clauses[index - 1]
+        is_item = clause.after_comma and any(term in options for term in clause.terms[:2])
+        if is_item and earlier.terms and not (earlier.has(Role.VERB) and len(earlier.terms) < 3):
+            options.append(earlier.terms[-1])
+    return list(dict.fromkeys(options))
+
+
+def _shorthands(
+    clauses: Sequence[Clause], options: Sequence[Term]
+) -> tuple[tuple[str, frozenset[str], Term], ...]:
+    """For "Should we stay on AWS or move to GCP?", "stay" is the first option and "GCP" the second."""
+    clause = clauses[-1]
+    if len(options) != 2 or options[1] not in clause.terms or Role.PERSON not in clause.terms[0].gap:
+        return ()
+    split = clause.terms.index(options[1])
+    left, right = clause.keys[:split], clause.keys[split:]
+    if len(left) < 2 or Role.QUALIFIER in (options[0].role, options[1].role):
+        return ()
+    first = (left[0], frozenset(left), options[0])
+    return (first, (right[-1], frozenset(right), options[1])) if len(right) == 2 else (first,)

@@ -1,0 +1,130 @@
+"""Telling harmless differences between two runs of terms from those that change the meaning."""
+
+from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
+
+from council_tui.engine.convergence.clauses import Term
+from council_tui.engine.convergence.lexicon import Role
+
+Terms = Sequence[Term]
+
+_MOST_ADDED_TERMS = 4
+_CLASHING_LINKS = ({"by", "to"}, {"from", "to"}, {"from", "into"}, {"um", "auf"})
+
+
+def keys_of(terms: Terms) -> frozenset[str]:
+    return frozenset(term.key for term in terms)
+
+
+def order_of(terms: Terms, among: Set[str]) -> list[str]:
+    return list(dict.fromkeys(term.key for term in terms if term.key in among))
+
+
+def swaps_roles(a: Terms, b: Terms) -> bool:
+    """Whether two terms trade places: "run A before B" and "run B before A"."""
+    shared = keys_of(a) & keys_of(b)
+    if len(shared) < 2:
+        return False
+    first, second = order_of(a, shared), order_of(b, shared)
+    if first == second:
+        return False
+    if [term.gap for term in a] == [term.gap for term in b]:
+        return not is_list(a)
+    # Moving one block ("A is safe", "it is safe to A") never reverses three terms. A swap does.
+    place = {key: index for index, key in enumerate(second)}
+    highest = highest_overtaken = -1
+    for index in (place[key] for key in first):
+        if index < highest_overtaken:
+            return True
+        if index < highest:
+            highest_overtaken = index
+        highest = max(highest, index)
+    return False
+
+
+def is_list(terms: Terms) -> bool:
+    """Whether the terms end in "A and B" or "A, B and C", with no other words to pair them up with."""
+    items = [term for term in terms if term.link == "," or Role.AND in term.gap]
+    return bool(items) and Role.AND in terms[-1].gap and list(terms[-len(items) :]) == items
+
+
+def links_clash(a: Terms, b: Terms) -> bool:
+    """Raising a price by 10 is not raising it to 10."""
+    links = {term.key: term.link for term in a if term.link}
+    return any({links[term.key], term.link} in _CLASHING_LINKS for term in b if term.key in links)
+
+
+class _Slot(NamedTuple):
+    before: str
+    links: frozenset[str]
+    length: int
+    after: str
+
+
+def substitutes(a: Terms, b: Terms, *, exactly: bool = False) -> bool:
+    """Whether each has terms of its own in the same place: "rewrite it in Go", "rewrite it in Rust"."""
+    shared = keys_of(a) & keys_of(b)
+    theirs = list(_own_slots(b, shared)) if shared else []
+    return any(
+        mine == other if exactly else _overlap(mine, other)
+        for mine in _own_slots(a, shared)
+        for other in theirs
+    )
+
+
+def _overlap(a: _Slot, b: _Slot) -> bool:
+    links = a.links & b.links
+    return any(links) or (bool(links) and (a.before == b.before or a.after == b.after != ""))
+
+
+def _own_slots(terms: Terms, shared: Set[str]) -> Iterator[_Slot]:
+    before, run = "", list[Term]()
+    for term in (*terms, None):
+        if term is not None and term.key not in shared:
+            run.append(term)
+            continue
+        after = term.key if term else ""
+        if run:
+            yield _Slot(
+                before, frozenset({run[0].link} | {own.link for own in run if own.link}), len(run), after
+            )
+        before, run = after, []
+
+
+def only_adds_detail(terms: Terms, added: Set[str], *, phrases: bool, first_word: bool) -> bool:
+    """Whether the added terms describe the others rather than pass judgement on them.
+
+    "A modular monolith" and "a monolith with plugins" are monoliths. "The monolith is a dead end"
+    and "kill the monolith" are not. `phrases` allows the second kind of detail, and `first_word`
+    allows one that opens the position, where a verb could stand too.
+    """
+    if len(added) > _MOST_ADDED_TERMS:
+        return False
+    in_phrase = False
+    for index, term in enumerate(terms):
+        follows_answer = any(earlier.key not in added for earlier in terms[:index])
+        if term.gap or term.link:
+            is_joined = term.link == "," or bool({Role.AND, Role.OR, Role.VERB} & {*term.gap})
+            opens_phrase = bool(term.link) and (phrases or term.link == "to")
+            in_phrase = follows_answer and opens_phrase and not is_joined
+            if is_joined and Role.VERB not in term.gap and term.key in added:
+                return False
+        if term.key not in added or in_phrase or term.role in (Role.DETAIL, Role.MONTH):
+            continue
+        is_unit = index > 0 and terms[index - 1].role is Role.NUMBER and not term.gap
+        may_describe = first_word or bool({Role.ARTICLE, Role.ADVICE} & {*term.gap})
+        is_word = len(term.key) > 1 or term.role is Role.NUMBER
+        if not (is_unit and term.key.isalpha()) and not (
+            may_describe and is_word and _leads_to_answer(terms[index + 1 :], added)
+        ):
+            return False
+    return True
+
+
+def _leads_to_answer(following: Terms, added: Set[str]) -> bool:
+    for term in following:
+        if term.gap or term.link:
+            return False
+        if term.key not in added:
+            return True
+    return False
