@@ -8,7 +8,6 @@ from itertools import pairwise
 from council_tui.common.text import counted, one_line
 from council_tui.common.tokens import likely_tokens
 from council_tui.documents.document import Document, page_list
-from council_tui.documents.ranking import ranked
 from council_tui.documents.wording import WORDING
 
 CITING: str = WORDING["citing"]
@@ -41,6 +40,8 @@ def excerpt(documents: Sequence[Document], question: str, budget_tokens: int) ->
     spare = budget_tokens - likely_tokens(_written(documents, openings).text)
     if spare < 0:
         return _cut_openings(documents, openings, budget_tokens)
+
+    from council_tui.documents.ranking import ranked
 
     extra: list[tuple[int, int]] = []
     for index, number in ranked(tuple(document.pages for document in documents), question):

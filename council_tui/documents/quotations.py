@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from council_tui.common.text import one_line
-from council_tui.documents.citations import Citation, citations
 from council_tui.documents.document import Document
-from council_tui.documents.folding import fold
-from council_tui.documents.searching import occurrences
+
+# The modules that do the work compile large patterns, so they load when there is a document to check.
+if TYPE_CHECKING:
+    from council_tui.documents.citations import Citation
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,16 @@ def check_quotations(answer: str, documents: Sequence[Document], question: str =
     """Each distinct quotation in `answer`, in order, less those that only repeat the user's `question`."""
     if all(document.is_scan for document in documents):
         return []
+    from council_tui.documents.citations import citations
+
     asked = _words(question)
     claims = (one for one in dict.fromkeys(citations(answer)) if one.pages or _words(one.text) not in asked)
     return list(dict.fromkeys(filter(None, (_checked(citation, documents) for citation in claims))))
 
 
-def _checked(citation: Citation, documents: Sequence[Document]) -> Quotation | None:
+def _checked(citation: "Citation", documents: Sequence[Document]) -> Quotation | None:
+    from council_tui.documents.searching import occurrences
+
     text, cited = citation.text, citation.pages
     named = _named(citation.reference, documents)
     if cited:
@@ -69,4 +74,6 @@ def _named(reference: str, documents: Sequence[Document]) -> Sequence[Document]:
 
 
 def _words(text: str) -> str:
+    from council_tui.documents.folding import fold
+
     return " ".join(fold(text).split())

@@ -79,15 +79,19 @@ class _Searchable:
                 continue
             here, there = self._layout(start.page), self._layout(page)
             overleaf = page > start.page
-            leaves = here.breaks_off + (here.foot if overleaf else ())
-            heads = [(leave, size) for leave in leaves for size in _heads(needle, text, start.offset, leave)]
-            for leave, size in heads:
+            # For each length of the part before the interruption, the first place where it ends.
+            heads = {
+                size: leave
+                for leave in sorted(here.breaks_off + (here.foot if overleaf else ()), reverse=True)
+                for size in _heads(needle, text, start.offset, leave)
+                if leave - size in _word_edges(self._folded[start.page])
+            }
+            for size, leave in heads.items():
                 for resume in there.goes_on + (there.top if overleaf else ()):
                     end = resume + len(needle) - size
                     if (
                         (overleaf or resume >= leave + _SHORTEST_FOOTNOTE)
                         and self._pages[page].startswith(needle[size:], resume)
-                        and leave - size in _word_edges(self._folded[start.page])
                         and end in _word_edges(self._folded[page])
                     ):
                         return Place(page, end)

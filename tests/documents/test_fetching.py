@@ -54,10 +54,10 @@ async def test_a_pdf_is_fetched_through_redirects_with_their_cookies(site):
 async def test_a_web_page_is_read_as_its_visible_text(site):
     html = (
         "<title>Café</title><script>let x = '<p>'</script><nav>Menu</nav><![odd]>"
-        "<p>Fish <b>&amp;</b>\n chips</p><pre>a\n  b</pre><table><tr><td>1</td><td>2</td></table>"
+        "<p>Fish <b>&amp;</b>\n chips</p><pre>a\n  b</pre><table><tr><td>1</td><td>2</td></table>R&D"
     )
     url = site.serve("/menu", html.encode("latin-1"), content_type="text/html; charset=iso-8859-1")
-    assert (await load(url)).pages == ("Café\nFish & chips\na\n  b\n1\t2",)
+    assert (await load(url)).pages == ("Café\nFish & chips\na\n  b\n1\t2\tR&D",)
 
 
 @pytest.mark.parametrize(

@@ -140,9 +140,9 @@ async def test_a_word_broken_across_a_page_number_can_be_quoted():
     assert check_quotations('"the council met" (p. 1)', [document])[0].status == "found"
 
 
-async def test_text_loses_its_byte_order_mark_carriage_returns_and_control_characters():
-    document = await load_bytes("a\x1b.py", b"\xef\xbb\xbf  if x:\r\n\tgo(\x1b[2J'%PDF-')\r\fNext\r\n")
-    assert (document.name, document.pages) == ("a.py", ("  if x:\n\tgo([2J'%PDF-')", "Next"))
+async def test_text_loses_its_byte_order_mark_carriage_returns_colours_and_control_characters():
+    document = await load_bytes("a\x1b.py", b"\xef\xbb\xbf  if x:\r\n\tgo(\x1b[1;32m\x07'%PDF-')\r\fNext\r\n")
+    assert (document.name, document.pages) == ("a.py", ("  if x:\n\tgo('%PDF-')", "Next"))
 
 
 @given(

@@ -16,7 +16,8 @@ PAPER = Document(
         "Over the years the method has been applied to many\n1 A footnote about funding.\n1",
         "Journal of Examples, volume 4\ndifferent kinds of problem. They call it “the long tail” of errors.\n"
         "The second column of this page carries on a\n∗ Both authors contributed equally to this.\n"
-        "sentence that a footnote interrupted.\nIt works.\nIt is slow and it is costly to run.\nWe like it a lot.",
+        "sentence that a footnote interrupted.\nIt works.\n"
+        "It is slow and it is costly to run.\nWe like it a lot.",
         "",
         "模型在测试集上的准确率\n达到了百分之九十五，超过了基线。",
     ),
