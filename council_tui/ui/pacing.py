@@ -11,8 +11,8 @@ from council_tui.ui.terminal import TerminalApp
 
 FRAME_SECONDS = 1 / 30
 _SLOWEST_FRAME_SECONDS = 0.25
-_DRAWING_SHARE = 0.25
-"""The most of one core that frames may take: the rest belongs to the models."""
+_REST = 5
+"""A frame is followed by this many times its own cost in rest: the cores belong to the models."""
 
 
 class Pacer:
@@ -56,5 +56,5 @@ class Pacer:
             self._app.paint_now()
         # Averaged, so that one dear frame, such as the first with code in it, causes no stutter.
         self._frame_cost += (time.thread_time() - cpu - self._frame_cost) / 4
-        interval = max(FRAME_SECONDS, self._frame_cost / _DRAWING_SHARE)
+        interval = FRAME_SECONDS + _REST * self._frame_cost
         self._next_frame = began + min(interval, _SLOWEST_FRAME_SECONDS)

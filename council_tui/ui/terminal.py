@@ -4,6 +4,7 @@ This is the one place that reaches into Textual's private painting; tests/ui/tes
 """
 
 import asyncio
+import gc
 import sys
 from typing import TYPE_CHECKING, TypeVar
 
@@ -41,6 +42,10 @@ class TerminalApp(App[Result]):
         from council_tui.ui.terminal_driver import LinkDriver
 
         return LinkDriver if issubclass(LinkDriver, stock) else stock
+
+    def on_ready(self) -> None:
+        if self._drawing_driver:
+            gc.freeze()  # Or every full collection walks all that start-up built, and a frame is late.
 
     @property
     def seconds_behind(self) -> float:

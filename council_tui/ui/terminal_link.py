@@ -60,7 +60,7 @@ class Receipts:
                 self._questions.clear()
                 self._answers.append((now, self._sent))
                 return False
-            # What arrived in the last round trip is on its way again, not queued: a far link is not a slow one.
+            # A round trip's worth is on its way, not queued: a far link is not a slow one.
             shown = self._answers[-1][1]
             earlier = (sent for at, sent in reversed(self._answers) if at < now - self._round_trip)
             return self._sent - shown > self._QUEUE_BYTES + shown - next(earlier, self._answers[0][1])

@@ -121,7 +121,7 @@ class _Flattener:
         start = 0
         while start < len(lines):
             end = start + 1
-            if leaves_markup_open(lines[start]):
+            if end < len(lines) and leaves_markup_open(lines[start]):
                 ends = range(end, min(len(lines), start + _MOST_JOINED_LINES) + 1)
                 end = next((e for e in ends if not leaves_markup_open("\n".join(lines[start:e]))), end)
             text = "\n".join(line.strip(" \t") for line in lines[start:end])
@@ -133,7 +133,7 @@ class _Flattener:
     def _code(self, token: "Token", opener: int) -> None:
         first, language = opener + (token.type == "fence"), language_of(token.info)
         for number, text in enumerate(token.content.removesuffix("\n").split("\n")):
-            self._add(Entry("code", text, language, opens=not number, line=first + number), opener)
+            self._add(Entry("code", text, language, opens=not number, line=first + number), opener, first)
 
     def _table(self, opener: int) -> None:
         alignments = ""

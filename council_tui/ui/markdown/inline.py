@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _MARKUP = re.compile(r"[*_`~\[\\&\t]")
 _CODE_SPAN = re.compile(r"(`+)[^`].*?\1", re.DOTALL)
 _UNDERSCORES = re.compile(r"(?<![^\W_])_+(?=[^\W_])|(?<=[^\W_])_+(?!\w)")
+_OPEN_BOLD = re.compile(r"(?<![\w*])\*\*(?:[^\s*`][^*`]*\*?)?$")
 _PAUSE = re.compile(r"[ 。，、]")
 _ROLES = {"strong": "bold", "em": "italic", "s": "strike", "a": "link"}
 _PART, _LONGEST_PART = 400, 2_000
@@ -58,6 +59,16 @@ def leaves_markup_open(source: str) -> bool:
     rest = _CODE_SPAN.sub("", source).replace(" * ", "")
     paired = (rest.count("**"), rest.count("*"), rest.count("~~"), len(_UNDERSCORES.findall(rest)))
     return "`" in rest or any(count % 2 for count in paired) or rest.rfind("[") > rest.rfind("]")
+
+
+def with_markup_closed(source: str) -> str:
+    """A line that is still arriving, with its last code span or bold text closed so that it does not flicker."""
+    if source.count("`") % 2:
+        return source.removesuffix("`") if source.endswith("`") else source + "`"
+    if source.count("**") % 2 and _OPEN_BOLD.search(source, max(0, len(source) - _PART)):
+        bare = source.rstrip("* ")
+        return bare + "**" if bare.count("**") % 2 else bare
+    return source
 
 
 def part_end(source: str, start: int) -> int | None:

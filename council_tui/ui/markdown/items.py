@@ -33,7 +33,7 @@ class Item:
         self._rows: list[Row] = []
         self._row_starts: list[int] = []
         self._rows_for: object = None
-        self._width = 0
+        self._width = self._group_version = 0
 
     def leave_group(self) -> None:
         if self.group:
@@ -61,6 +61,10 @@ class Item:
         return self._style(self._highlighted()).text
 
     def rows(self, width: int) -> list[Row]:
+        version = self.group.version if self.group else 0
+        if self._rows_for and width == self._width and version == self._group_version:
+            return self._rows
+        self._group_version = version
         # Deep nesting gives way before the text does.
         room = width - min(len(self.entry.indent), width // 2)
         shape = self.group.widths(room) if isinstance(self.group, Table) else self._highlighted()

@@ -9,7 +9,7 @@ from council_tui.ui.markdown.styled import Run
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
-_SHORT_BATCH, _LONG_BATCH, _LONGEST_BATCH = 10, 24, 200
+_SHORT_BATCH, _LONG_BATCH, _LONGEST_BATCH = 6, 12, 200
 _LONGEST_HIGHLIGHTED_LINE = 1_000
 _ROLES = {
     "Token.Comment": "muted italic",
@@ -38,8 +38,10 @@ class Listing:
         self._language = language
         self._lines: list[str] = []
         self._batch_starts = [0]
+        self.version = 0
 
     def append(self, line: str) -> int:
+        self.version += 1
         place = len(self._lines)
         size = place - self._batch_starts[-1]
         due = size >= (_SHORT_BATCH if line[:1].strip() else _LONG_BATCH)
@@ -49,6 +51,7 @@ class Listing:
         return place
 
     def truncate(self, place: int) -> None:
+        self.version += 1
         del self._lines[place:]
         while self._batch_starts[-1] >= max(place, 1):
             self._batch_starts.pop()

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from council_tui.common.text import clean
 from council_tui.ui.markdown.entries import Entry, markdown_entries, plain_entries
+from council_tui.ui.markdown.inline import with_markup_closed
 
 # A last line that is nothing but markup so far could still become a bullet, an underline or a fence.
 _UNDECIDED_LINE = re.compile(r"[-=`~|:*_#+> \t]{1,200}")
@@ -43,12 +44,17 @@ class EntryStream:
             more = self._tail[len(self._tail.rstrip()) :] + added
             self._open = [*self._open[:-1], replace(last, text=last.text.rstrip() + more)]
             self._tail += added
-            return kept, self._open
+            return kept, self._steadied(self._open)
         self._tail += added
         self._open = entries = self._parse_tail(self._tail, self._lead_in)
         if "\n" in added:
             self._settle()
-        return kept, entries
+        return kept, self._steadied(entries)
+
+    def _steadied(self, entries: list[Entry]) -> list[Entry]:
+        if not entries or entries[-1].kind not in ("prose", "heading") or self._tail.endswith("\n"):
+            return entries
+        return [*entries[:-1], replace(entries[-1], text=with_markup_closed(entries[-1].text))]
 
     def _lengthens_last_entry(self, added: str) -> bool:
         """The start of a line decides what it is, so more of a long one needs no parsing."""
@@ -75,7 +81,8 @@ class EntryStream:
         cut = first.line
         if cut - 1 > before.line and not lines[cut - 1].strip("> \t"):
             cut -= 1  # The blank line above makes the gap.
-        lead_in = [lines[line] for line in sorted(set(first.openers)) if line < cut]
+        opening = slice(None if first.kind == "row" else _LONG_LINE)
+        lead_in = [lines[line][opening] for line in sorted(set(first.openers)) if line < cut]
         tail = "\n".join(lead_in + lines[cut:])
         if (entries := self._parse_tail(tail, len(lead_in))) == self._open[whole - 1 :]:
             self._tail, self._lead_in, self._open = tail, len(lead_in), entries

@@ -21,8 +21,10 @@ class Table:
         self._rows: list[list[list[Run]]] = []
         # For each row, the least and the most that each column needs, the rows above included.
         self._needs: list[tuple[Widths, Widths]] = []
+        self.version = 0
 
     def append(self, row: str) -> int:
+        self.version += 1
         cells = [inline_runs(cell, "" if self._rows else "bold") for cell in row.split("\n")]
         texts = [_text(cell) for cell in cells]
         least = tuple(min(_LONGEST_WHOLE_WORD, max(1, *map(cell_len, text.split(" ")))) for text in texts)
@@ -35,6 +37,7 @@ class Table:
         return len(self._rows) - 1
 
     def truncate(self, place: int) -> None:
+        self.version += 1
         del self._rows[place:], self._needs[place:]
 
     def widths(self, room: int) -> Widths | None:

@@ -10,6 +10,7 @@ from textual.selection import Selection
 from textual.strip import Strip
 from textual.widget import Widget
 
+from council_tui.ui.markdown.border_label import BorderLabel
 from council_tui.ui.markdown.listing import lexer_for
 from council_tui.ui.markdown.page import START, Page, Place
 from council_tui.ui.markdown.painting import MORE_ABOVE, MORE_BELOW, Line, offsets, paint
@@ -39,6 +40,9 @@ class MarkdownView(Widget, can_focus=True):
         Binding("home,g", "scroll_home", "Go to the top", show=False),
         Binding("end,G", "scroll_end", "Go to the end and follow", show=False),
     ]
+
+    border_title = BorderLabel()  # type: ignore[assignment]
+    border_subtitle = BorderLabel()  # type: ignore[assignment]
 
     dim = reactive(False, init=False)
     """Show the text in muted colours."""
@@ -74,8 +78,8 @@ class MarkdownView(Widget, can_focus=True):
         if text == self._text and live == self._live:
             return
         # A stream's last word may be a tidied text, so the same opening is enough to make it the same reply.
-        opening = self._text[: _OPENING * 2].strip()[:_OPENING]
-        if not (self._live and opening and text[: _OPENING * 4].lstrip().startswith(opening)):
+        opening = self._text.lstrip()[:_OPENING].rstrip()
+        if not (self._live and opening and text.lstrip().startswith(opening)):
             self._top, self._following = START, live
             if self.is_attached and self.text_selection:
                 self.screen.clear_selection()

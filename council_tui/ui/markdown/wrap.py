@@ -1,6 +1,8 @@
 """Where rows break."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 
 from rich.cells import chop_cells, get_character_cell_size
 
@@ -30,7 +32,9 @@ def _fitting(text: str, width: int) -> int:
     """How many characters fit. Always one at least, so that wrapping ends in any pane."""
     if text[: width + 1].isascii():
         return min(len(text), width)
-    return len(next(filter(None, chop_cells(text, width))))
+    if "\u200d" in text or "\ufe0f" in text:  # These change the width of the emoji beside them.
+        return len(next(filter(None, chop_cells(text, width))))
+    return max(1, bisect_right(list(accumulate(map(get_character_cell_size, text))), width))
 
 
 def _break_before(text: str, start: int, end: int) -> int:
