@@ -1,6 +1,7 @@
 """CPU time of the prediction log and the Brier view, in ms. Run: python -m benchmarks.predictions"""
 
 import asyncio
+import gc
 import tempfile
 import time
 from collections import defaultdict
@@ -10,6 +11,7 @@ from pathlib import Path
 from statistics import median
 
 from textual.app import App
+from textual.pilot import Pilot
 
 from council_tui.predictions import PredictionLog, audit, to_csv
 from council_tui.ui.predictions.screen import PredictionsScreen
@@ -43,16 +45,28 @@ def time_log(path: Path, count: int, run: int) -> PredictionLog:
     return log
 
 
+async def settle(pilot: Pilot[None]) -> None:
+    """Wait for work that is put off until after a redraw, so that it counts against its cause."""
+    for _ in range(3):
+        await pilot.pause(0.05)
+
+
 async def time_view(log: PredictionLog, count: int, width: int, height: int) -> None:
+    gc.collect()  # The app of the run before is not this one's cost.
     app: App[None] = App()
     async with app.run_test(size=(width, height)) as pilot:
-        with timed(f"{width}x{height}: open the view", count):
-            await app.push_screen(PredictionsScreen(log, today=TODAY))
-            await pilot.pause()
+        await settle(pilot)
+        with timed(f"{width}x{height}: open the whole view", count):
+            with timed(f"{width}x{height}: draw the list", count):
+                await app.push_screen(screen := PredictionsScreen(log, today=lambda: TODAY))
+                drawn = asyncio.Event()
+                screen.call_after_refresh(drawn.set)
+                await drawn.wait()
+            await settle(pilot)
         for name, keys in (("move down", ["down"]), ("resolve", ["y"]), ("start a search", ["slash", "r"])):
             with timed(f"{width}x{height}: {name}", count):
                 await pilot.press(*keys)
-                await pilot.pause()
+                await settle(pilot)
 
 
 def main() -> None:

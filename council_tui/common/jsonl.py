@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from council_tui.common.errors import StorageError
-from council_tui.common.text import counted
+from council_tui.common.text import counted, one_line
 from council_tui.common.validation import to_json
 
 T = TypeVar("T")
@@ -75,6 +75,7 @@ def read_records(path: Path, parse: Callable[[dict[str, Any]], T], *, version: i
 
     records: list[T] = []
     damaged: list[int] = []
+    first_cause = ""
     garbled: list[int] = []
     newer = 0
     # Unlike text, bytes are not split at U+2028, U+2029 or U+0085, which are legal inside a record.
@@ -88,12 +89,13 @@ def read_records(path: Path, parse: Callable[[dict[str, Any]], T], *, version: i
                 continue
             del record["version"]
             records.append(parse(record))
-        except (ValueError, TypeError, LookupError, RecursionError):
+        except (ValueError, TypeError, LookupError, RecursionError) as error:
+            first_cause = first_cause or _cause(error)
             damaged.append(number)
             continue
         if "\ufffd" in line and "\ufffd".encode() not in raw:
             garbled.append(number)
-    return Contents(records, _warning(path, damaged, garbled, newer))
+    return Contents(records, _warning(path, damaged, first_cause, garbled, newer))
 
 
 def make_private_folder(folder: Path) -> None:
@@ -124,10 +126,20 @@ def _refuse_utf_16(path: Path, start: bytes) -> None:
         raise StorageError(f"{path} was saved as UTF-16. Save it again as UTF-8: nothing in it is lost.")
 
 
-def _warning(path: Path, damaged: list[int], garbled: list[int], newer: int) -> str | None:
+def _cause(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError | RecursionError):
+        return "cut short, or not JSON"
+    if isinstance(error, KeyError):
+        return f"{one_line(str(error), 60)} is missing"
+    if isinstance(error, ValueError):
+        return one_line(str(error), 120).rstrip(".")
+    return "a value of the wrong kind, such as a number in quotes"
+
+
+def _warning(path: Path, damaged: list[int], cause: str, garbled: list[int], newer: int) -> str | None:
     problems = []
     if damaged:
-        problems.append(f"Skipped damaged {_lines(damaged)}: mend or delete to end this warning.")
+        problems.append(f"Skipped damaged {_lines(damaged)} ({cause}): mend or delete to end this warning.")
     if garbled:
         problems.append(f"Some letters in {_lines(garbled)} are not UTF-8: save the file again as UTF-8.")
     if newer:

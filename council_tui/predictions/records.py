@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 from council_tui.common.text import clean_lines
@@ -15,6 +17,8 @@ AMENDMENTS = {"outcome": ("outcome", "resolved_on"), "date": ("resolve_by",)}
 """The kinds of record that change a prediction later, and the fields that each sets."""
 
 Entry = Prediction | tuple[str, dict[str, Any]]
+
+_voice_fields = itemgetter("voice", "voice_display", "model", "score")
 
 
 def prediction_record(prediction: Prediction) -> dict[str, object]:
@@ -39,18 +43,18 @@ def parse_record(record: dict[str, Any]) -> Entry:
         case "outcome":
             return prediction_id, _outcome(record["outcome"], record)
         case "date":
-            return prediction_id, {"resolve_by": date.fromisoformat(record["resolve_by"])}
+            return prediction_id, {"resolve_by": _day(record["resolve_by"])}
         case "prediction":
             oracle, winner = record.get("oracle"), record.get("winner")
             return Prediction(
                 prediction_id=prediction_id,
                 computed_at=_text(record["computed_at"]),
-                resolve_by=date.fromisoformat(record["resolve_by"]),
+                resolve_by=_day(record["resolve_by"]),
                 domain=_text(record["domain"]),
                 decision=_text(record["decision"]),
                 claim=_text(record["claim"]),
                 recommendation=_text(record["recommendation"]),
-                voices=tuple([_voice(voice) for voice in record["voices"]]),
+                voices=tuple([_voice(*_voice_fields(voice)) for voice in record["voices"]]),
                 oracle=None if oracle is None else _oracle(oracle),
                 winner=None if winner is None else _text(winner),
                 user_score=record.get("user_score"),
@@ -74,10 +78,10 @@ def fold(entries: Iterable[Entry]) -> dict[str, Prediction]:
     return predictions
 
 
-def _voice(voice: dict[str, Any]) -> VoiceScore:
-    return VoiceScore(
-        _text(voice["voice"]), _text(voice["voice_display"]), _text(voice["model"]), voice["score"]
-    )
+@lru_cache(maxsize=2**14, typed=True)
+def _voice(voice: str, voice_display: str, model: str, score: float) -> VoiceScore:
+    """The same few voices give the same few scores, so a long log shares most of these."""
+    return VoiceScore(_text(voice), _text(voice_display), _text(model), score)
 
 
 def _oracle(oracle: dict[str, Any]) -> OracleScore:
@@ -87,7 +91,14 @@ def _oracle(oracle: dict[str, Any]) -> OracleScore:
 def _outcome(word: object, record: dict[str, Any]) -> dict[str, Any]:
     if word is None:
         return {"outcome": None, "resolved_on": None}
-    return {"outcome": parse_outcome(word), "resolved_on": date.fromisoformat(record["resolved_on"])}
+    return {"outcome": parse_outcome(word), "resolved_on": _day(record["resolved_on"])}
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ValueError(f"{text} is not a date written YYYY-MM-DD") from None
 
 
 def _text(value: str) -> str:

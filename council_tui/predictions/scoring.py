@@ -1,7 +1,7 @@
 """Brier scores: (probability − outcome)². 0 is perfect, 0.25 is always saying 50, and 1 is the worst."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
@@ -9,6 +9,7 @@ from council_tui.predictions.prediction import Outcome, Prediction
 
 RANDOM = 0.25
 BANDS = 5
+WIDTH = 100 // BANDS
 
 
 @dataclass(frozen=True)
@@ -86,22 +87,22 @@ def audit(predictions: Iterable[Prediction], *, days: int | None = None, today: 
     for prediction in predictions:
         if (truth := _truth(prediction.outcome)) is None or (prediction.resolved_on or date.min) < since:
             continue
-        mean = [prediction.council_score]
+        mean = (prediction.council_score,)
         council.add(mean, truth)
         if prediction.oracle:
-            oracle.add([prediction.oracle.score], truth)
+            oracle.add((prediction.oracle.score,), truth)
             with_oracle.add(mean, truth)
         if prediction.user_score is not None:
-            user.add([prediction.user_score], truth)
+            user.add((prediction.user_score,), truth)
             with_user.add(mean, truth)
         by_model: dict[str, list[float]] = {}
         for voice in prediction.voices:
             key = f"{prediction.domain}/{voice.voice}"
             names[key] = voice.voice_display
-            voices[key].add([voice.score], truth)
+            voices[key].add((voice.score,), truth)
             by_model.setdefault(voice.model, []).append(voice.score)
         for model, scores in by_model.items():
-            models[model].add(scores, truth)
+            models[model].add(tuple(scores), truth)
 
     return Audit(
         council=council.score(),
@@ -117,37 +118,32 @@ def audit(predictions: Iterable[Prediction], *, days: int | None = None, today: 
 
 class _Tally:
     def __init__(self) -> None:
-        self._n = 0
-        self._total = 0.0
-        self._scores: dict[int, list[float]] = {0: [], 100: []}
+        # Scores repeat a great deal, so each different one is worked out only once.
+        self._added: defaultdict[tuple[int, tuple[float, ...]], int] = defaultdict(int)
 
-    def add(self, scores: Sequence[float], truth: int) -> None:
+    def add(self, scores: tuple[float, ...], truth: int) -> None:
         """One prediction counts once, even for a model that spoke for five voices in it."""
-        self._n += 1
-        for score in scores:
-            self._total += _error(score, truth) / len(scores)
-        self._scores[truth] += scores
+        self._added[truth, scores] += 1
 
     def score(self) -> Score:
-        if not self._n:
+        if not (n := sum(self._added.values())):
             return Score(0, None, None)
-        mean = self._total / self._n
-        # Rounding sheds float noise, so that equal records tie and 0.25 has an edge of exactly 0.
-        return Score(self._n, round(mean, 12), round(RANDOM - mean, 12) + 0.0, self._bands())
-
-    def _bands(self) -> tuple[Band, ...]:
-        width = 100 // BANDS
-        said: defaultdict[int, list[float]] = defaultdict(list)
-        came_true: defaultdict[int, int] = defaultdict(int)
-        for truth, scores in self._scores.items():
+        total = 0.0
+        counts, said, came_true = [0] * BANDS, [0.0] * BANDS, [0] * BANDS
+        for (truth, scores), times in self._added.items():
             for score in scores:
-                low = int(score // width) * width if score < 100 else 100 - width
-                said[low].append(score)
-                came_true[low] += truth
-        return tuple(
-            Band(low, low + width, len(scores), sum(scores) / len(scores), came_true[low] / len(scores))
-            for low, scores in sorted(said.items())
+                total += times * _error(score, truth) / len(scores)
+                band = int(score // WIDTH) if score < 100 else BANDS - 1
+                counts[band] += times
+                said[band] += times * score
+                came_true[band] += times * truth
+        bands = tuple(
+            Band(band * WIDTH, (band + 1) * WIDTH, count, said[band] / count, came_true[band] / count)
+            for band, count in enumerate(counts)
+            if count
         )
+        # Rounding sheds float noise, so that equal records tie and 0.25 has an edge of exactly 0.
+        return Score(n, round(total / n, 12), round(RANDOM - total / n, 12) + 0.0, bands)
 
 
 def _truth(outcome: Outcome | None) -> int | None:

@@ -17,4 +17,4 @@ class Host(App):
         self.theme = theme
 
     def on_mount(self):
-        self.push_screen(PredictionsScreen(self.predictions, today=TODAY), self.dismissed_with.append)
+        self.push_screen(PredictionsScreen(self.predictions, today=lambda: TODAY), self.dismissed_with.append)

@@ -160,6 +160,11 @@ def test_a_record_that_cannot_be_used_is_kept_skipped_and_told(log, edit):
     assert line in log.path.read_text()
 
 
+def test_the_warning_names_what_is_wrong_with_an_edited_line(tmp_path):
+    (path := tmp_path / "log").write_text(SAMPLE.read_text().replace("2031-01-01", "1/2/2031"))
+    assert "line 9 (1/2/2031 is not a date written YYYY-MM-DD)" in PredictionLog(path).load().warning
+
+
 def test_a_log_edited_in_notepad_keeps_everything(tmp_path):
     edited = SAMPLE.read_text().replace("invoicing", "café").replace("\n", "\r\n\r\n").rstrip()
     (path := tmp_path / "log").write_bytes(edited.encode("utf-8-sig"))

@@ -1,7 +1,7 @@
 """The list of predictions, with its filters and its search."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date
 
 from textual import on
@@ -37,7 +37,7 @@ class Claims(Vertical):
     }
     """
 
-    def __init__(self, today: date) -> None:
+    def __init__(self, today: Callable[[], date]) -> None:
         super().__init__(classes="panel")
         self.predictions: dict[str, Prediction] = {}
         self.rows: Rows[str] = Rows(self._line)
@@ -98,9 +98,9 @@ class Claims(Vertical):
         self.screen.set_focus(self.rows)
 
     def _refilter(self, keep: str | None = None) -> None:
-        found = list(self.predictions.values())
+        found, today = list(self.predictions.values()), self._today()
         if self._filter:
-            found = [each for each in found if each.state(self._today) == FILTERS[self._filter]]
+            found = [each for each in found if each.state(today) == FILTERS[self._filter]]
         for word in self.search.value.casefold().split():
             found = [each for each in found if word in self._words(each)]
         keys = [each.prediction_id for each in by_urgency(found)]
@@ -115,7 +115,8 @@ class Claims(Vertical):
         return self._searchable[key]
 
     def _retitle(self) -> None:
-        counts: Counter[str] = Counter(each.state(self._today) for each in self.predictions.values())
+        today = self._today()
+        counts: Counter[str] = Counter(each.state(today) for each in self.predictions.values())
         counts["all"] = len(self.predictions)
         self.border_title = tabs([f"{name.title()} {counts[name]:,}" for name in FILTERS], self._filter)
         found = f"{len(self.rows.items):,} found · " if self.search.value else ""
@@ -123,7 +124,7 @@ class Claims(Vertical):
 
     def _line(self, key: str, width: int) -> Content:
         each = self.predictions[key]
-        state = each.outcome or each.state(self._today)
+        state = each.outcome or each.state(self._today())
         figure = "" if (error := brier_of(each.council_score, each.outcome)) is None else f"{error:.4f}"
         start = Content.assemble(
             cell(state, 6, STATE_STYLES[state]),

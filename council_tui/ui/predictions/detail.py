@@ -1,6 +1,6 @@
 """One prediction in full: the claim in its own words, and what everyone said of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date
 
 from textual.app import ComposeResult
@@ -26,7 +26,7 @@ class Detail(VerticalScroll, can_focus=False):
     Detail { padding: 0 0 0 2; scrollbar-size-vertical: 1; scrollbar-gutter: stable; }
     """
 
-    def __init__(self, today: date) -> None:
+    def __init__(self, today: Callable[[], date]) -> None:
         super().__init__(classes="panel")
         self._today = today
         self._prediction: Prediction | None = None
@@ -72,11 +72,11 @@ class Detail(VerticalScroll, can_focus=False):
             state = (OUTCOMES[outcome].capitalize(), STATE_STYLES[outcome])
             keys = key_hints(("r", "Reopen"))
             return Content.assemble(state, (f" · {prediction.resolved_on}  ", "$text-muted"), keys)
-        days = (prediction.resolve_by - self._today).days
+        days = (prediction.resolve_by - self._today()).days
         span = counted(abs(days), "day")
         when = f"Due in {span}" if days > 0 else f"Due {span} ago" if days else "Due today"
         keys = key_hints(("y", "It came true"), ("n", "It did not"), ("v", "Cannot be known"))
-        return Content.assemble((when, STATE_STYLES[prediction.state(self._today)]), "  ", keys)
+        return Content.assemble((when, STATE_STYLES[prediction.state(self._today())]), "  ", keys)
 
     def _forecasts(self, prediction: Prediction) -> Iterator[Content]:
         verdict = prediction.recommendation.upper() + (f": {prediction.winner}" if prediction.winner else "")

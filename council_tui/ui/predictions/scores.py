@@ -1,6 +1,6 @@
 """The score table, with the calibration plot of whoever is under the cursor."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import date
 
 from textual import on
@@ -19,7 +19,7 @@ NOTHING_SCORED = "Nothing is scored yet. Resolve a prediction with y or n, and e
 
 
 class Scores(Horizontal):
-    """The audit is worked out only while it is in view."""
+    """The audit is worked out only while it is in view, and after the rest of the screen is drawn."""
 
     DEFAULT_CSS = """
     Scores {
@@ -29,7 +29,7 @@ class Scores(Horizontal):
     }
     """
 
-    def __init__(self, today: date) -> None:
+    def __init__(self, today: Callable[[], date]) -> None:
         super().__init__()
         self.rows: Rows[report.Standing] = Rows(_line, selectable=lambda line: line.score is not None)
         self._today = today
@@ -48,22 +48,21 @@ class Scores(Horizontal):
 
     def show(self, predictions: Collection[Prediction]) -> None:
         self._predictions, self._stale = predictions, True
-        if self.display:
-            self.catch_up()
+        self.call_after_refresh(self._catch_up)
 
     def step_filter(self, step: int) -> None:
         self._window = (self._window + step) % len(report.WINDOWS)
         self.show(self._predictions)
 
     def on_show(self) -> None:
-        self.catch_up()
+        self.call_after_refresh(self._catch_up)
 
-    def catch_up(self) -> None:
-        if not self._stale:
+    def _catch_up(self) -> None:
+        if not (self._stale and self.display):
             return
         self._stale = False
         days = list(report.WINDOWS.values())[self._window]
-        scores = audit(self._predictions, days=days, today=self._today)
+        scores = audit(self._predictions, days=days, today=self._today())
         lines, held = report.standings(scores), self.rows.selected
         self.rows.show(lines, next((at for at, line in enumerate(lines) if held and line.key == held.key), 0))
         self.query_one("#table").border_title = tabs(list(report.WINDOWS), self._window)

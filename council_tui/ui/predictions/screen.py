@@ -92,12 +92,12 @@ class PredictionsScreen(Screen[str | None]):
         Binding("escape", "back", "Back", priority=True),
     ]
 
-    def __init__(self, log: PredictionLog, *, today: date | None = None) -> None:
+    def __init__(self, log: PredictionLog, *, today: Callable[[], date] = date.today) -> None:
         super().__init__()
         self._prediction_log = log
-        self._today = today or date.today()
-        self._claims, self._detail = Claims(self._today), Detail(self._today)
-        self._scores = Scores(self._today)
+        self._today = today
+        self._claims, self._detail = Claims(today), Detail(today)
+        self._scores = Scores(today)
         self._changes: list[Change] = []
 
     def compose(self) -> ComposeResult:
@@ -112,24 +112,22 @@ class PredictionsScreen(Screen[str | None]):
             contents = await asyncio.to_thread(self._prediction_log.load)
         except CouncilError as error:
             self.query_one("#empty Static", Static).update("The prediction log could not be read.")
-            self.add_class("-empty")
+            self.add_class("-empty").refresh_bindings()
             self._tell(str(error), "$text-error")
             return
-        self.set_class(not contents.records, "-empty")
+        if not contents.records:
+            self.add_class("-empty").refresh_bindings()
         self._claims.show(contents.records)
         self._scores.show(self._claims.predictions.values())
         if contents.warning:
             self._tell(contents.warning, "$text-warning")
-        self.refresh_bindings()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         typing, on_scores = self.focused is self._claims.search, self.focused is self._scores.rows
-        if not self._claims.predictions:
+        if self.has_class("-empty"):
             return action in ("back", "dismiss")
         match action:
-            case "resolve" | "reopen" | "change_date" | "open_session" | "more":
-                return not (typing or on_scores) and self._claims.selected is not None
-            case "undo" | "search":
+            case "resolve" | "reopen" | "undo" | "change_date" | "open_session" | "more" | "search":
                 return not (typing or on_scores)
             case "filter" | "export":
                 return not typing
@@ -143,7 +141,6 @@ class PredictionsScreen(Screen[str | None]):
     def _show_selected(self, event: Rows.Moved) -> None:
         event.stop()
         self._detail.show(self._claims.selected)
-        self.refresh_bindings()
 
     def on_descendant_focus(self) -> None:
         self.set_class(self.focused is self._scores.rows, "-scores")
@@ -164,7 +161,7 @@ class PredictionsScreen(Screen[str | None]):
 
     def action_change_date(self) -> None:
         def parse(text: str) -> date:
-            return parse_resolve_by(text, self._today)
+            return parse_resolve_by(text, self._today())
 
         async def apply(text: str | None) -> None:
             if text and text != current:
@@ -177,13 +174,13 @@ class PredictionsScreen(Screen[str | None]):
     def action_open_session(self) -> None:
         if (prediction := self._claims.selected) and prediction.session_id:
             self.dismiss(prediction.session_id)
-        else:
+        elif prediction:
             self._tell("The conversation that made this prediction was not saved.")
 
     @work(exclusive=True)
     async def action_export(self) -> None:
         everything = list(self._claims.predictions.values())
-        text = await asyncio.to_thread(to_csv, everything, for_file=True, today=self._today)
+        text = await asyncio.to_thread(to_csv, everything, for_file=True, today=self._today())
         await save_text(self.app, text, "predictions.csv")
 
     def action_search(self) -> None:
@@ -199,7 +196,6 @@ class PredictionsScreen(Screen[str | None]):
         (self._scores if self.focused is self._scores.rows else self._claims).step_filter(step)
 
     def action_scores(self) -> None:
-        self._scores.catch_up()
         self.add_class("-scores").set_focus(self._scores.rows)
 
     def action_claims(self) -> None:
@@ -212,7 +208,7 @@ class PredictionsScreen(Screen[str | None]):
             self.dismiss(None)
 
     def _resolved_on(self, key: str) -> date:
-        return self._claims.predictions[key].resolved_on or self._today
+        return self._claims.predictions[key].resolved_on or self._today()
 
     async def _amend(self, amend: Callable[[str], Change]) -> None:
         key = self._claims.rows.selected
