@@ -14,6 +14,7 @@ from textual._ansi_sequences import SYNC_END, SYNC_START
 from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual.app import App
 from textual.driver import Driver
+from textual.events import Resize
 from textual.geometry import Region
 from textual.screen import Screen
 from textual.widget import Widget
@@ -46,6 +47,17 @@ class TerminalApp(App[Result]):
     def on_ready(self) -> None:
         if self._drawing_driver:
             gc.freeze()  # Or every full collection walks all that start-up built, and a frame is late.
+
+    def on_resize(self, event: Resize) -> None:
+        # A terminal that is back at its old size has still lost its contents.
+        if (driver := self._drawing_driver) and driver.mirror and driver.mirror.size == event.size:
+            self.action_redraw()
+
+    def action_redraw(self) -> None:
+        """Send the whole screen again, to mend what another program has written over it."""
+        if (driver := self._drawing_driver) and self.screen_stack:
+            driver.mirror = None
+            self.screen.refresh()
 
     @property
     def seconds_behind(self) -> float:
@@ -82,9 +94,9 @@ class TerminalApp(App[Result]):
             super()._display(screen, renderable)
             return
         if isinstance(renderable, LayoutUpdate):
-            # Starting afresh also mends whatever another program has written over the screen.
-            colours = COLOR_SYSTEMS.get(self.console.color_system or "", ColorSystem.TRUECOLOR)
-            driver.mirror = Mirror(renderable.region.size, colours)
+            if not driver.mirror or driver.mirror.size != renderable.region.size:
+                colours = COLOR_SYSTEMS.get(self.console.color_system or "", ColorSystem.TRUECOLOR)
+                driver.mirror = Mirror(renderable.region.size, colours)
             for y, strips in enumerate(renderable.strips):
                 driver.mirror.draw(0, y, (segment for strip in strips for segment in strip))
         elif driver.mirror and driver.mirror.size == screen._compositor.size:

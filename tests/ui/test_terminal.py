@@ -176,6 +176,12 @@ def test_the_screen_is_redrawn_after_a_resize_and_after_an_editor(terminal):
     assert terminal.screen.display[1].startswith("│ready ")
 
 
+def test_a_resize_that_ends_at_the_same_size_redraws_the_screen(terminal):
+    terminal.screen.reset()
+    terminal.process.send_signal(signal.SIGWINCH)
+    terminal.expect("│ready")
+
+
 def test_leaving_restores_the_terminal(terminal):
     terminal.type("q")
     terminal.read_until(lambda: b"\x1b[?1049l\x1b[?25h" in terminal.output)

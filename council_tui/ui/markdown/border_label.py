@@ -1,5 +1,6 @@
 """A border title or subtitle that is cheap to change in mid-stream."""
 
+from rich.text import Text
 from textual.content import Content, ContentText
 from textual.geometry import Region
 from textual.widget import Widget, _BorderTitle
@@ -9,7 +10,9 @@ class BorderLabel(_BorderTitle):
     """Repaints its own line of the border, where Textual's repaints the whole widget."""
 
     def __set__(self, widget: Widget, label: ContentText | None) -> None:
-        content: Content | None = None if label is None else widget.render_str(label).split()[0]
+        if isinstance(label, Text):
+            label = Content.from_rich_text(label)
+        content = None if label is None else widget.render_str(label).expand_tabs(4).split()[0]
         old: Content | None = getattr(widget, self._internal_name, None)
         if content is old or (content is not None and old is not None and content.is_same(old)):
             return

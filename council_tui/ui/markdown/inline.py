@@ -62,7 +62,7 @@ def leaves_markup_open(source: str) -> bool:
 
 
 def with_markup_closed(source: str) -> str:
-    """A line that is still arriving, with its last code span or bold text closed so that it does not flicker."""
+    """A line that is still arriving, with its last code span or bold text closed against flicker."""
     if source.count("`") % 2:
         return source.removesuffix("`") if source.endswith("`") else source + "`"
     if source.count("**") % 2 and _OPEN_BOLD.search(source, max(0, len(source) - _PART)):

@@ -20,8 +20,8 @@ _ATTRIBUTES = {
 }
 _THEME_COLOURS = {
     "primary": ("h1", "h2", "h3", "link", "marker", "name", "cursor"),
-    "accent": ("keyword", "current"),
-    "success": ("string",),
+    "accent": ("keyword",),
+    "success": ("string", "current"),
     "warning": ("code", "number", "match"),
     "error": ("removed",),
 }

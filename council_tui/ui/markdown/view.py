@@ -41,8 +41,8 @@ class MarkdownView(Widget, can_focus=True):
         Binding("end,G", "scroll_end", "Go to the end and follow", show=False),
     ]
 
-    border_title = BorderLabel()  # type: ignore[assignment]
-    border_subtitle = BorderLabel()  # type: ignore[assignment]
+    border_title = BorderLabel()
+    border_subtitle = BorderLabel()
 
     dim = reactive(False, init=False)
     """Show the text in muted colours."""
