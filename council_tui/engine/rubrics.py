@@ -1,8 +1,23 @@
-"""A Panel rubric: what the answers are scored on."""
+"""A Panel rubric: what the answers are scored on, and what the judge is told."""
 
+import re
+import tomllib
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
-from council_tui.common.validation import NO_UNKNOWN_KEYS
+from council_tui.common import limits
+from council_tui.common.text import clean_lines, one_line
+from council_tui.common.validation import NO_UNKNOWN_KEYS, Invalid
+
+TOP_SCORE = 10
+REASON_KEY = "reason"
+_NAME_CHARACTERS = 40
+
+
+def key_of(name: str) -> str:
+    """`Academic Depth` as a JSON key: `academic_depth`."""
+    return "_".join(re.findall(r"[^\W_]+", name.casefold()))
 
 
 @dataclass(frozen=True)
@@ -12,6 +27,18 @@ class Criterion:
     name: str
     description: str = ""
 
+    def __post_init__(self) -> None:
+        for key in ("name", "description"):
+            object.__setattr__(self, key, one_line(getattr(self, key)))
+        if not self.key or len(self.name) > _NAME_CHARACTERS:
+            raise Invalid(f"Give it a name of 1 to {_NAME_CHARACTERS} characters. The rest is a description.")
+        if self.key == REASON_KEY:
+            raise Invalid(f"The name '{self.name}' is kept for the judge's reasons. Try 'Reasoning'.")
+
+    @property
+    def key(self) -> str:
+        return key_of(self.name)
+
 
 @dataclass(frozen=True)
 class Rubric:
@@ -19,3 +46,31 @@ class Rubric:
 
     name: str
     criteria: tuple[Criterion, ...]
+    description: str = ""
+    scoring_prompt: str = ""
+    """Replaces what a scorer is told. It is sent as it is, before the criteria and the reply's shape."""
+    synthesis_prompt: str = ""
+    """Replaces what the chair is told when it writes the answer. It too is sent as it is."""
+
+    def __post_init__(self) -> None:
+        for key in ("name", "description"):
+            object.__setattr__(self, key, one_line(getattr(self, key)))
+        for key in ("scoring_prompt", "synthesis_prompt"):
+            object.__setattr__(self, key, clean_lines(getattr(self, key)).strip())
+        if not 1 <= len(self.criteria) <= limits.CRITERIA:
+            raise Invalid(f"There are {len(self.criteria)} criteria. Give between 1 and {limits.CRITERIA}.")
+        keys = [criterion.key for criterion in self.criteria]
+        if twin := next((each for each in self.criteria if keys.count(each.key) > 1), None):
+            raise Invalid(f"Two criteria are named '{twin.name}'. Rename or remove one.")
+
+    @property
+    def top_total(self) -> int:
+        return TOP_SCORE * len(self.criteria)
+
+
+@cache
+def academic_rubric() -> Rubric:
+    """The shipped default, for a job that names no rubric."""
+    path = Path(__file__).parents[1] / "data" / "rubrics" / "academic.toml"
+    table = tomllib.loads(path.read_text(encoding="utf-8"))
+    return Rubric("academic", tuple(Criterion(**each) for each in table["criteria"]), table["description"])

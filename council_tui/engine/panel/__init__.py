@@ -1,0 +1,1 @@
+"""The parts of Panel mode: blinding, score sheets, the ranking and the result."""
