@@ -1,8 +1,16 @@
 """A Decision domain: the voices that judge a decision."""
 
+import unicodedata
+from collections import Counter
 from dataclasses import dataclass
 
-from council_tui.common.validation import NO_UNKNOWN_KEYS
+from council_tui.common import limits
+from council_tui.common.text import clean_lines, counted, one_line
+from council_tui.common.validation import NO_UNKNOWN_KEYS, Invalid
+
+LEAST_VOICES = 3
+MOST_VOICES = limits.SEATS
+_NAME_CHARACTERS = 60
 
 
 @dataclass(frozen=True)
@@ -10,8 +18,18 @@ class Voice:
     __pydantic_config__ = NO_UNKNOWN_KEYS
 
     slug: str
+    """The prediction log knows the voice as `domain/slug`, so its display name is free to change."""
     display: str
     role_brief: str
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "display", _name("display", self.display))
+        object.__setattr__(self, "slug", _name("slug", self.slug))
+        object.__setattr__(self, "role_brief", clean_lines(self.role_brief).strip())
+        if "/" in self.slug:
+            raise Invalid("slug cannot hold a slash. Use a hyphen.")
+        if not self.role_brief:
+            raise Invalid("role_brief is empty. Say how this voice thinks, and which way it leans.")
 
 
 @dataclass(frozen=True)
@@ -21,3 +39,24 @@ class Domain:
     name: str
     voices: tuple[Voice, ...]
     description: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", _name("name", self.name))
+        object.__setattr__(self, "description", one_line(self.description))
+        object.__setattr__(self, "voices", tuple(self.voices))
+        if not LEAST_VOICES <= len(self.voices) <= MOST_VOICES:
+            raise Invalid(
+                f"The domain has {counted(len(self.voices), 'voice')}. "
+                f"Give it between {LEAST_VOICES} and {MOST_VOICES}."
+            )
+        for key in ("display", "slug"):
+            [(word, uses)] = Counter(getattr(voice, key).casefold() for voice in self.voices).most_common(1)
+            if uses > 1:
+                raise Invalid(f"{uses} voices have the {key} '{word}'. Give each its own.")
+
+
+def _name(key: str, text: str) -> str:
+    name = unicodedata.normalize("NFC", one_line(text))
+    if not 0 < len(name) <= _NAME_CHARACTERS:
+        raise Invalid(f"{key} must be between 1 and {_NAME_CHARACTERS} characters.")
+    return name

@@ -29,6 +29,7 @@ _STRING_BODY = r'(?:[^"\\]++|\\.)*+'
 _OPENING = re.compile(r"""\{\s*+(?:["'“/}]|\w++\s*+:|\Z)""")
 _BRACE_OR_STRING = re.compile(rf'[{{}}]|"{_STRING_BODY}"?', re.DOTALL)
 _FIELD = re.compile(rf'"(\w++)"\s*+:\s*+(?:"({_STRING_BODY})"?|(-?[\d.]++)(?=\s*+[,}}]))', re.DOTALL)
+_DIGITS = re.compile(r"-?\d+")
 _HALF_ESCAPE = re.compile(r"(?<!\\)((?:\\\\)*+)(?:\\ud[89ab]\w\w)?(?:\\u\w{0,3})?\Z", re.IGNORECASE)
 
 
@@ -153,7 +154,10 @@ def _mended(source: str) -> object:
 
     with suppress(ValueError):
         if len(source) <= _MOST_MENDED_CHARACTERS:
-            return json_repair.loads(source, skip_json_loads=True)
+            value = json_repair.loads(source, skip_json_loads=True)
+            # It drops what it cannot place, and would turn `7 5` or a second score into a plausible one.
+            if _DIGITS.findall(json.dumps(value, ensure_ascii=False)) == _DIGITS.findall(source):
+                return value
     return None
 
 

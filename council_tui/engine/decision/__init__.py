@@ -1,0 +1,1 @@
+"""The parts of Decision mode: its claim, its replies, its arithmetic and its result."""
