@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from council_tui.ui.markdown.code_blocks import language_of
 from council_tui.ui.markdown.inline import leaves_markup_open
-from council_tui.ui.markdown.parser import block_tokens
+from council_tui.ui.markdown.parser import DEEPEST, block_tokens
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -56,13 +56,16 @@ def plain_entries(source: str) -> list[Entry]:
 
 
 def markdown_entries(source: str) -> list[Entry]:
-    return _Flattener(source).flatten()
+    tokens = block_tokens(source)
+    if any(token.level >= DEEPEST - 1 for token in tokens):
+        return plain_entries(source)
+    return _Flattener(source, tokens).flatten()
 
 
 class _Flattener:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, tokens: list["Token"]) -> None:
         self._lines = source.split("\n")
-        self._tokens = iter(block_tokens(source))
+        self._tokens = iter(tokens)
         self._containers: list[_Container] = []
         self._entries: list[Entry] = []
         self._gap: str | None = None

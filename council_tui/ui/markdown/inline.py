@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _MARKUP = re.compile(r"[*_`~\[\\&\t]")
-_CODE_SPAN = re.compile(r"(`+)[^`].*?\1", re.DOTALL)
+_CODE_SPAN = re.compile(r"(?<!`)(`++).+?\1", re.DOTALL)
 _UNDERSCORES = re.compile(r"(?<![^\W_])_+(?=[^\W_])|(?<=[^\W_])_+(?!\w)")
 _OPEN_BOLD = re.compile(r"(?<![\w*])\*\*(?:[^\s*`][^*`]*\*?)?$")
 _PAUSE = re.compile(r"[ 。，、]")

@@ -7,6 +7,9 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
+DEEPEST = 100
+"""The parser leaves out whatever is nested deeper."""
+
 
 @cache
 def _parser() -> "MarkdownIt":
@@ -22,7 +25,9 @@ def _parser() -> "MarkdownIt":
             return url
 
     # Each rule left out would hide text: `list<int>`, `<std::vector>`, `[1]: a source`.
-    return AsTyped("js-default").disable(["html_block", "html_inline", "autolink", "reference"])
+    return AsTyped("js-default", {"maxNesting": DEEPEST}).disable(
+        ["html_block", "html_inline", "autolink", "reference"]
+    )
 
 
 def block_tokens(source: str) -> list["Token"]:

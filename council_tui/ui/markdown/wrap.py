@@ -33,7 +33,7 @@ def _fitting(text: str, width: int) -> int:
     if text[: width + 1].isascii():
         return min(len(text), width)
     if "\u200d" in text or "\ufe0f" in text:  # These change the width of the emoji beside them.
-        return len(next(filter(None, chop_cells(text, width))))
+        return len(next(filter(None, chop_cells(text, width)), text))
     return max(1, bisect_right(list(accumulate(map(get_character_cell_size, text))), width))
 
 

@@ -123,6 +123,11 @@ def test_japanese_fills_an_odd_width_with_each_character_once(width):
     assert {cell_len(line) for line in shown(text, width)[:-1]} == {width - 1}
 
 
+@pytest.mark.parametrize("before", [">" * 150, "- " * 80, "\u200d" * 500, "`" * 500 + "a`"])
+def test_absurd_markup_loses_no_words(before):
+    assert "".join(shown(f"{before} kept\n\nafter")).endswith("keptafter")
+
+
 def test_plain_text_keeps_its_markup_and_indents():
     assert shown("# a **b**\n\n  - c", plain=True) == ["# a **b**", "", "  - c"]
 
