@@ -113,9 +113,8 @@ class HttpProvider(ABC):
 
     async def _attempt(self, exchange: Exchange, ticket: Ticket) -> AsyncGenerator[Chunk, None]:
         endpoint, reader = self.endpoint, _Reader(exchange, self.endpoint)
-        waiting: Waiting | None = await self._waiting_for(ticket, look=False)
-        assert waiting
-        yield waiting
+        waiting: Waiting | None
+        yield (waiting := await self._waiting_for(ticket, look=False))
         async with Inflow(self._transport, exchange.path, exchange.body) as inflow:
             # Only output moves the deadline: keep-alives would move it for ever.
             progress = checked = time.monotonic()
@@ -133,8 +132,8 @@ class HttpProvider(ABC):
                     progress = time.monotonic()
                 elif waiting and not reader.ended and time.monotonic() >= checked + _CHECK_SECONDS:
                     news, checked = await self._waiting_for(ticket, look=True), time.monotonic()
-                    if news.state == "queued":
-                        progress = checked
+                    if any(other.begun for other in self._queue.ahead_of(ticket)):
+                        progress = checked  # Waiting for our own calls is no time-out.
                     if news != waiting:
                         yield (waiting := news)
         if not (finish := exchange.finish()):

@@ -1,6 +1,5 @@
 """Chat Completions, as OpenAI defined it and as other hosts vary it."""
 
-import json
 from decimal import Decimal
 from typing import Any
 
@@ -70,8 +69,6 @@ class ChatExchange(Exchange):
         self.shares_cache = marked
         self._dialect = dialect
         self._refused = False
-        self._thoughts: list[str] | None = [] if request.schema else None
-        """All the reasoning, for as long as it may turn out to be the JSON that was asked for."""
 
     def concede(self, complaint: str) -> bool:
         if "max_completion_tokens" in complaint and "unsupported" in complaint and "max_tokens" in self.body:
@@ -102,13 +99,10 @@ class ChatExchange(Exchange):
     def _read_delta(self, delta: Event) -> None:
         if thought := delta.get("reasoning") or delta.get("reasoning_content"):
             self.reasoning.append(thought)
-            if self._thoughts is not None:
-                self._thoughts.append(thought)
         if refusal := delta.get("refusal"):
             self.text.append(refusal)
             self._refused = True
         if content := delta.get("content"):
-            self._thoughts = None
             if isinstance(content, list):
                 self._read_parts(content)
             else:
@@ -128,14 +122,3 @@ class ChatExchange(Exchange):
         if reason in _FAILED:
             raise Complaint(choice.get("error") or f"the reply ended with {reason}")
         self.stop_reason = "refusal" if self._refused else _STOP_REASONS.get(reason, "stop")
-        # LM Studio can file the whole of a thinking model's JSON under reasoning.
-        if self.stop_reason == "stop" and self._thoughts and _is_object(thoughts := "".join(self._thoughts)):
-            self.text.append(thoughts)
-        self._thoughts = None
-
-
-def _is_object(text: str) -> bool:
-    try:
-        return isinstance(json.loads(text), dict)
-    except ValueError:
-        return False

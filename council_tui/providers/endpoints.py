@@ -18,7 +18,7 @@ from council_tui.providers.urls import is_private
 
 WireProtocol = Literal["ollama", "chat", "responses", "anthropic"]
 
-DEAREST_RATE = 100_000
+DEAREST_RATE = 10_000
 """US dollars for a million tokens. Anything above it is a mistake, not a price."""
 
 
@@ -118,6 +118,10 @@ class Endpoint:
             return self.price
         own_ollama = self.protocol == "ollama" and not f".{self.host}".endswith(".ollama.com")
         return FREE if (own_ollama or self.loopback) and not (cloud or self.key or self.needs_key) else None
+
+    def is_free(self, *, cloud: bool = False) -> bool:
+        price = self.known_price(cloud=cloud)
+        return price is not None and price.free
 
     def retention(self, model: str, *, cloud: bool) -> Retention:
         if name_says("kept_30_days", model):

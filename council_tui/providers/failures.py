@@ -69,6 +69,8 @@ class Complaint(Exception):
             fault = "other"
         cause, remedy = _cause_and_remedy(endpoint, fault, status, one_line(model, 100))
         words = one_line(endpoint.redact(clean(_words(error))), 300).rstrip(".")
+        if words == f"model '{model}' not found":
+            words = ""
         failure = Failure(
             f"{cause}{f' ({words})' if words else ''}. {remedy}",
             fault,
@@ -94,9 +96,9 @@ def unreachable(endpoint: Endpoint, reason: str) -> Failure:
     return Failure(f"Cannot reach {who} at {endpoint.base_url}{why}. {remedy}", "unreachable", retry=retry)
 
 
-def cut_off(endpoint: Endpoint) -> Failure:
+def cut_off(endpoint: Endpoint, *, retry: bool = False) -> Failure:
     message = f"The reply was cut off: {endpoint.name} closed the connection before its end. Try again."
-    return Failure(message, "cut_off", billable=True)
+    return Failure(message, "cut_off", billable=True, retry=retry)
 
 
 def garbled(endpoint: Endpoint, *, billable: bool = False) -> Failure:

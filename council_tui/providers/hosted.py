@@ -51,8 +51,7 @@ class HostedProvider(HttpProvider):
         return await self._listing.soon() or ()
 
     async def _look_up(self, models: list[str]) -> None:
-        price = self.endpoint.known_price(cloud=False)
-        if not (price and price.free) and (new := [name for name in models if name not in self._published]):
+        if not self.endpoint.is_free() and (new := [name for name in models if name not in self._published]):
             found = await asyncio.to_thread(look_up, self.endpoint, new)
             self._published.update(found)
 

@@ -25,6 +25,8 @@ DEFAULT_WINDOW = 8192
 _FACTS_SECONDS = 60
 _LOADED_SECONDS = 1
 _PARALLEL_LOOKUPS = 6
+_OVERLAP_SECONDS = 0.25
+"""Replies that overlap for this long are written together, not one after the other."""
 
 
 class _Load(NamedTuple):
@@ -43,6 +45,8 @@ class OllamaProvider(HttpProvider):
         self._absent: set[str] = set()
         self._presumed_local: set[str] = set()
         """Models that were described as the user's own while the server could not confirm it."""
+        self._slots = 1
+        """The most replies that the server has been seen to write at once with one model."""
         self._lookups = asyncio.Semaphore(_PARALLEL_LOOKUPS)
 
     async def models(self) -> Sequence[ModelInfo]:
@@ -126,10 +130,13 @@ class OllamaProvider(HttpProvider):
     async def _confirm_local(self, model: str) -> None:
         """The cost gate took this model for a free one. If it is not, nobody has approved the call."""
         self._show(model).expire()
-        if (shown := await self._show(model).soon()) and shown.cloud:
+        shown = await self._show(model).soon()
+        if (facts := self._facts(model)).cloud:
             raise ProviderError(
-                f"{shown.name} turns out to be a cloud model, so nothing was sent. Ask again to approve it."
+                f"{facts.name} turns out to be a cloud model, so nothing was sent. Ask again to approve it."
             )
+        if shown:
+            self._presumed_local.discard(full_name(model))
 
     async def _waiting_for(self, ticket: Ticket, *, look: bool) -> Waiting:
         if not isinstance(load := ticket.load, _Load):
@@ -137,20 +144,25 @@ class OllamaProvider(HttpProvider):
         if look and not self._holds(load):
             self._loaded.expire()
             await self._loaded.soon()
-        sent, held = self._queue.sent, self._holds(load)
-        ahead = [other for other in sent if other.begun or sent.index(other) < sent.index(ticket)]
+        ahead = [other.load for other in self._queue.ahead_of(ticket)] if look else []
+        if not self._holds(load):
+            # Ollama does not say whether it has room to load one model beside another.
+            return Waiting("loading", "or waiting for room" if set(ahead) - {load} else "")
         # The engine takes `queued` to mean that nothing can be billed yet.
-        if look and (price := self.endpoint.known_price(cloud=False)) and price.free:
-            if held and any(other.load == load and other is not ticket for other in ahead):
-                return Waiting("queued", "behind another seat on this model")
-            if not held and any(other.load not in (load, None) for other in ahead):
-                return Waiting("queued", "until there is room for the model")
-        return Waiting("reading" if held else "loading")
+        if ahead.count(load) >= self._slots and self.endpoint.is_free():
+            return Waiting("queued", "behind another seat on this model")
+        return Waiting("reading")
 
     def _begun(self, ticket: Ticket) -> None:
         if not ticket.loaded:
             self._loaded.expire()
         super()._begun(ticket)
+        together = [other for other in self._queue.sent if other.begun and other.load == ticket.load]
+        if ticket.load and len(together) > self._slots:
+            asyncio.get_running_loop().call_later(_OVERLAP_SECONDS, self._count_slots, together)
+
+    def _count_slots(self, together: list[Ticket]) -> None:
+        self._slots = max(self._slots, sum(ticket in self._queue.sent for ticket in together))
 
     async def _model_names(self) -> Iterable[str]:
         tags = await self._tags.soon() or {}

@@ -61,6 +61,12 @@ class CallQueue:
             ticket.begun = True
             self._dispatch()
 
+    def ahead_of(self, ticket: Ticket) -> list[Ticket]:
+        """The calls that may be keeping the host's memory from this one, which has been sent."""
+        earlier = self.sent[: self.sent.index(ticket)]
+        others = (other for other in self.sent if other is not ticket and (other.begun or other in earlier))
+        return [other for other in others if other.load is not None and ticket.load is not None]
+
     def _dispatch(self) -> None:
         if self._timer:
             self._timer.cancel()

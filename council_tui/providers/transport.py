@@ -11,6 +11,7 @@ from council_tui.common import limits
 from council_tui.common.errors import CouncilError
 from council_tui.common.http_client import client_for
 from council_tui.providers import failures
+from council_tui.providers.dialects import name_says
 from council_tui.providers.endpoints import Endpoint
 from council_tui.providers.failures import MISSHAPEN, Complaint, Failure
 
@@ -59,11 +60,12 @@ class Transport:
         content = json.dumps(body, ensure_ascii=False).encode(errors="replace") if body else None
         timeout = httpx.Timeout(None, connect=_CONNECT_SECONDS)
         method, url = "POST" if body else "GET", endpoint.base_url + path
+        model, response = body.get("model", "") if body else "", None
         try:
             async with client.stream(method, url, content=content, timeout=timeout) as response:
                 if not response.is_success:
                     complaint = Complaint(await _error_body(response), response.status_code, response.headers)
-                    raise complaint.explained(endpoint, body.get("model", "") if body else "")
+                    raise complaint.explained(endpoint, model)
                 if "html" in response.headers.get("content-type", ""):
                     raise failures.garbled(endpoint)
                 yield response
@@ -73,7 +75,9 @@ class Transport:
             reason = "" if "attempts failed" in str(error) else str(error)
             raise failures.unreachable(endpoint, reason) from None
         except (httpx.HTTPError, OSError):
-            raise failures.cut_off(endpoint) from None
+            # An idle connection may have just been closed. But a second try might be billed a second time.
+            free = endpoint.is_free(cloud=name_says("cloud", model))
+            raise failures.cut_off(endpoint, retry=free and response is None) from None
 
     async def fetch(
         self,

@@ -32,7 +32,8 @@ class Handler(BaseHTTPRequestHandler):
         if url.path in wire.FORMATS and (body.get("messages") or body.get("input")):
             self.server.chats.append(received)
         if reply := self.server.next_reply(url.path, received):
-            self.play(reply, received)
+            with self.server.streaming(received) if url.path == "/api/pull" else nullcontext():
+                self.play(reply, received)
         else:
             self.route(received)
 

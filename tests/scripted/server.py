@@ -69,7 +69,7 @@ class ScriptedServer:
 
     @property
     def open_streams(self):
-        """The number of chat requests that are being answered now."""
+        """The number of chat requests and scripted pulls that are being answered now."""
         return len(self._streaming)
 
     def next_reply(self, name, received):
