@@ -3,11 +3,12 @@
 from enum import Enum, auto
 
 from council_tui.engine.convergence.claims import Claim
-from council_tui.engine.convergence.clauses import Clause
+from council_tui.engine.convergence.clauses import Clause, Part
 from council_tui.engine.convergence.lexicon import Lexicon, Role
 from council_tui.engine.convergence.question import Form, Question
 from council_tui.engine.convergence.wording import (
     Terms,
+    is_date,
     is_list,
     keys_of,
     links_clash,
@@ -16,6 +17,8 @@ from council_tui.engine.convergence.wording import (
     substitutes,
     swaps_roles,
 )
+
+_PLACED = {Role.NEGATION, Role.PERSON, Role.PRONOUN, Role.ADVICE}
 
 
 class Relation(Enum):
@@ -26,6 +29,8 @@ class Relation(Enum):
 
 
 def relation(a: Claim, b: Claim, question: Question, lexicon: Lexicon) -> Relation:
+    if a.tokens == b.tokens and a.vocabulary:
+        return Relation.SAME
     if _are_opposed(a, b, question):
         return Relation.OPPOSED
     if a.verdict is not None and a.verdict == b.verdict:
@@ -38,7 +43,7 @@ def relation(a: Claim, b: Claim, question: Question, lexicon: Lexicon) -> Relati
     if a.limits != b.limits or (all(moods) and moods[0] != moods[1]):
         return Relation.CLOSE
     if any(_contradict(x, y, lexicon) for x in (*a.main, *a.reasons) for y in (*b.main, *b.reasons)):
-        return Relation.SAME if a.tokens == b.tokens else Relation.CLOSE
+        return Relation.CLOSE
     return Relation.SAME
 
 
@@ -89,14 +94,14 @@ def _same_verdict_terms(a: Claim, b: Claim, question: Question) -> bool:
 
 def _same_answer(a: Claim, b: Claim, question: Question) -> bool:
     if question.form is Form.NONE:
-        if (
-            a.answer is not None
-            and a.answer == b.answer
-            and not (a.vocabulary - {"yes", "no"} and b.vocabulary - {"yes", "no"})
-        ):
+        if a.answer is not None and a.answer == b.answer and not all(map(_says_more_than_yes_or_no, (a, b))):
             return True
+        if any(substitutes(x.terms, y.terms, exactly=True) for x in a.reasons for y in b.reasons):
+            return False
         if not (a.advises and b.advises) and not _is_bare(a) and not _is_bare(b):
             return _same_statement(a, b)
+    if question.form is not Form.CHOICE and _remarks_differ(a, b):
+        return False
     if a.rivals and b.rivals and a.rivals != b.rivals and question.form is not Form.CHOICE:
         return False
     if not a.affirmed and not b.affirmed:
@@ -104,29 +109,49 @@ def _same_answer(a: Claim, b: Claim, question: Question) -> bool:
     new_denials = [keys_of(claim.denied) - question.known - question.options for claim in (a, b)]
     if all(new_denials) and new_denials[0] != new_denials[1]:
         return False
-    details = question.is_understood or (a.advises and b.advises) or question.form is Form.CHOICE
-    return _same_terms(a.affirmed, b.affirmed, question, details=details and question.form is not Form.WHY)
+    details = (question.is_understood and question.form is not Form.WHY) or question.form is Form.CHOICE
+    return _same_terms(a.affirmed, b.affirmed, question, details=details)
+
+
+def _remarks_differ(a: Claim, b: Claim) -> bool:
+    """Whether what was set aside without a "because" may be part of the answer after all."""
+    mine, theirs = ([clause for clause in claim.reasons if not clause.has(Role.REASON)] for claim in (a, b))
+    return any(
+        substitutes(x.terms, y.terms, exactly=True)
+        # Springfield (Illinois) is not Springfield (Missouri).
+        or (x.part is y.part is Part.ASIDE and len(x.terms) == len(y.terms) < 3 and x.keys != y.keys)
+        for x in mine
+        for y in theirs
+    )
+
+
+def _says_more_than_yes_or_no(claim: Claim) -> bool:
+    return bool(claim.affirmed or claim.denied)
 
 
 def _is_bare(claim: Claim) -> bool:
-    return len(claim.affirmed) == 1 and not claim.denied
+    has_sentence = any(word.role is not Role.FILLER for word in claim.small_words)
+    return len(claim.affirmed) == 1 and not claim.denied and not has_sentence
 
 
 def _same_statement(a: Claim, b: Claim) -> bool:
     """With no question to say what matters in a statement, nearly everything does."""
-    if a.reasons and b.reasons and [c.keys for c in a.reasons] != [c.keys for c in b.reasons]:
+    if a.reasons and b.reasons and _reasons(a) != _reasons(b):
         return False
     shapes = [
-        [(term.key, term.link, Role.NEGATION in term.gap) for term in (*claim.affirmed, *claim.denied)]
+        [(term.key, term.link, {*term.gap} & _PLACED) for term in (*claim.affirmed, *claim.denied)]
         for claim in (a, b)
     ]
-    words = [{word for word in claim.small_words if word.role is not Role.ARTICLE} for claim in (a, b)]
     return (
         bool(shapes[0])
         and shapes[0] == shapes[1]
         and (len(a.denied), a.rivals) == (len(b.denied), b.rivals)
-        and (words[0] <= words[1] or words[1] <= words[0])
+        and (a.small_words <= b.small_words or b.small_words <= a.small_words)
     )
+
+
+def _reasons(claim: Claim) -> list[tuple[list[str], bool]]:
+    return [(clause.keys, clause.has(Role.CONCESSION)) for clause in claim.reasons]
 
 
 def _same_terms(a: Terms, b: Terms, question: Question, *, details: bool) -> bool:
@@ -139,7 +164,7 @@ def _same_terms(a: Terms, b: Terms, question: Question, *, details: bool) -> boo
     if (
         order_of(a, shared) != order_of(b, shared)
         and not (is_list(a) and is_list(b))
-        and not (_is_date(a) and _is_date(b))
+        and not (is_date(a) and is_date(b))
     ):
         return False
     added = [mine - theirs - free, theirs - mine - free]
@@ -149,15 +174,12 @@ def _same_terms(a: Terms, b: Terms, question: Question, *, details: bool) -> boo
         return False
     longer, extra = (a, added[0]) if added[0] else (b, added[1])
     numbers = {term.key for term in longer if term.role is Role.NUMBER}
-    if numbers & extra and numbers & shared and not _is_date(longer):
+    if numbers & extra and numbers & shared and not is_date(longer):
         return False
     return only_adds_detail(
         longer,
         extra,
+        shared - question.known,
         phrases=question.form is not Form.YES_NO,
-        first_word=question.form is Form.OPEN and bool(free),
+        first_word=question.is_factual and bool(free),
     )
-
-
-def _is_date(terms: Terms) -> bool:
-    return sum(term.role is Role.MONTH for term in terms) == 1

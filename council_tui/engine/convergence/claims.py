@@ -8,6 +8,7 @@ from council_tui.engine.convergence.clauses import Clause, Part, Term, clauses_o
 from council_tui.engine.convergence.lexicon import TERMS, Lexicon, Role, Token
 from council_tui.engine.convergence.numbers import in_base_units
 from council_tui.engine.convergence.question import Form, Question
+from council_tui.engine.convergence.reasons import set_reasons_aside
 from council_tui.engine.convergence.rephrasing import rephrase
 from council_tui.engine.convergence.tokens import tokens_of
 from council_tui.engine.convergence.verdicts import verdict_of
@@ -42,7 +43,9 @@ def claim_of(text: str, question: Question, lexicon: Lexicon, *, base_units: boo
         read = [token for token in read if token.role not in (Role.REASON, Role.CONCLUSION)]
     clauses = clauses_of(read, question.options)
     rephrase(clauses, lexicon)
-    _set_reasons_aside(clauses, question)
+    set_reasons_aside(clauses, question)
+    if question.form is Form.CHOICE and question.is_negative:
+        _reverse_advice(clauses)
 
     main = [clause for clause in clauses if clause.part is Part.MAIN]
     rivals = frozenset(key for clause in clauses if clause.part is Part.RIVAL for key in clause.keys)
@@ -50,7 +53,7 @@ def claim_of(text: str, question: Question, lexicon: Lexicon, *, base_units: boo
     answer = answers.pop() if len(answers) == 1 else None
     verdict = verdict_of(main, rivals, question, lexicon)
     return Claim(
-        tokens=tuple(token for token in tokens if token.role not in (Role.BREAK, Role.ARTICLE)),
+        tokens=tuple(tokens[:-1] if tokens and tokens[-1].role is Role.BREAK else tokens),
         vocabulary=frozenset(token.key for token in tokens if token.role in (*TERMS, Role.YES, Role.NO)),
         main=tuple(main),
         reasons=tuple(clause for clause in clauses if clause.part in (Part.REASON, Part.ASIDE)),
@@ -61,65 +64,25 @@ def claim_of(text: str, question: Question, lexicon: Lexicon, *, base_units: boo
         answer=answer,
         verdict=verdict,
         small_words=frozenset(word for clause in main for word in clause.small_words),
-        advises=any(clause.advises for clause in main),
+        advises=any(map(_recommends, main[:2])),
         has_units=converted != tokens,
     )
 
 
-def _set_reasons_aside(clauses: Sequence[Clause], question: Question) -> None:
-    """Decide the part of each clause that no "because" or "if" introduces."""
-    lead: Clause | None = None
-    has_answered = False
+def _reverse_advice(clauses: Sequence[Clause]) -> None:
+    """To "Which is worse?", "A is worse" picks A and "A is better" does not."""
     for clause in clauses:
-        if (clause.part is Part.ASIDE or clause.has(Role.CONCESSION)) and _takes_back(clause, question):
-            clause.part = Part.LIMIT
-        elif clause.part is not Part.MAIN:
-            continue
-        elif not clause.terms:
-            has_answered = True
-        elif lead is not None:
-            if _explains(clause, lead, question):
-                clause.part = Part.REASON
-        elif has_answered and clause.opener is Role.LINK and not question.known & {*clause.keys}:
-            clause.part = Part.LIMIT  # "Yes, for small teams."
-        elif (
-            has_answered
-            and question.form is Form.YES_NO
-            and clause.describes
-            and not question.known & {*clause.keys}
-        ):
-            clause.part = Part.REASON
-        else:
-            lead = clause
+        if clause.has(Role.ADVICE, Role.REJECTION):
+            clause.negations = 0 if clause.negations else 1
 
 
-def _takes_back(clause: Clause, question: Question) -> bool:
-    """Whether a remark such as "(or maybe B)" or "though not yet" limits the answer."""
-    if clause.opener in (Role.NEGATION, Role.NO, Role.REJECTION):
-        return not question.options & {*clause.keys}
-    recommends = clause.has(Role.SHOULD) or (clause.advises and question.options & {*clause.keys})
-    return bool(recommends) or clause.opener in (Role.QUALIFIER, Role.OR)
-
-
-def _explains(clause: Clause, lead: Clause, question: Question) -> bool:
-    """Whether a clause that follows the answer is a reason for it, rather than more of the answer."""
-    if question.form is Form.WHY or (question.form is Form.NONE and not lead.advises):
+def _recommends(clause: Clause) -> bool:
+    """Whether it is "use A", "we should use A" or "A is best", and not "it is a good book"."""
+    people = [word for word in clause.small_words if word.role in (Role.PERSON, Role.PRONOUN)]
+    if not clause.advises or len(people) > 1 or (people and people[0].role is Role.PRONOUN):
         return False
-    if named := question.options & {*clause.keys}:
-        is_chosen = named <= {*lead.keys} and not lead.negations
-        is_recommended = clause.advises and not clause.negations
-        if not question.options & {*lead.keys} or (is_chosen and clause.has(Role.REJECTION)):
-            return False
-        return (is_chosen and len(clause.terms) > 1) or (clause.describes and not is_recommended)
-    if clause.describes:
-        return True
-    is_closed = question.form in (Form.CHOICE, Form.YES_NO)
-    has_qualifier = any(term.role is Role.QUALIFIER for term in clause.terms)
-    return (
-        is_closed
-        and len(clause.terms) > 1
-        and not (clause.commands or has_qualifier or clause.opener is Role.LINK)
-    )
+    is_verdict = clause.opener is not Role.ARTICLE and not any(Role.VERB in term.gap for term in clause.terms)
+    return clause.commands or is_verdict
 
 
 def _terms(clauses: Sequence[Clause], question: Question) -> tuple[Term, ...]:
@@ -128,6 +91,8 @@ def _terms(clauses: Sequence[Clause], question: Question) -> tuple[Term, ...]:
         own = clause.terms
         if question.form is Form.CHOICE and not question.asks_about_virtue:
             own = [term for term in own if term.role is not Role.VIRTUE or term.key in question.options]
+        elif question.form is Form.OPEN and not question.is_factual and len(own) > 1:
+            own = [term for term in own if term.role is not Role.VIRTUE or Role.VERB not in term.gap]
         for shorthand, company, option in question.shorthands:
             keys = {term.key for term in own}
             if shorthand in keys and keys <= company and option.key not in keys:

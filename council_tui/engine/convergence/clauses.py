@@ -96,6 +96,12 @@ class _Cutter:
             stands_alone = after.role in (*_PAUSES, *_SUBJECTS, Role.REASON, Role.BUT, Role.CONDITION)
             if clause.terms or not (stands_alone or key == "yes"):
                 role = Role.NEGATION if role is Role.NO else Role.WORD
+        elif role is Role.EMPHASIS:
+            role = Role.YES if before.role is after.role is Role.BREAK else Role.FILLER
+        elif role is Role.GENERIC and after.role is Role.WORD and before.role not in _ADVISING:
+            role = Role.DETAIL  # "the path column"
+        elif role in (Role.ASKS, Role.WHY) and clause.terms:
+            role = Role.WORD
         elif role is Role.OVER:
             if after.role is Role.NUMBER:
                 return Token(Role.QUALIFIER, "above")

@@ -25,6 +25,7 @@ class Role(StrEnum):
     MONTH = auto()
     # Words that shape a clause.
     FILLER = auto()
+    EMPHASIS = auto()
     GENERIC = auto()
     ARTICLE = auto()
     PRONOUN = auto()
@@ -116,7 +117,7 @@ class Lexicon:
         for name, phrase in _phrases(lists["roles"]):
             role = Role(name)
             if role in TERMS:
-                key = self.key("".join(phrase))
+                key = self.key(" ".join(phrase))
                 self.term_roles[key] = role
                 self.by_stem.setdefault(tuple(map(self.stem, phrase)), (Token(Role.WORD, key),))
             else:

@@ -25,7 +25,7 @@ class LinePatterns:
         self.label_word = _compiled(of["labels"])
         self.label_at_start = _compiled(rf"[\W\d_]{{0,24}}?{label}")
         self.label_after_sentence = _compiled(
-            rf"(?:[.!?][\"”)*]{{0,3}} {{1,3}}|[。！？]| (?=\*\*))[*_]{{0,3}}{label}"
+            rf"(?:[.!?][\"”)*]{{0,3}} {{1,3}}|[。！？]|, | (?=\*\*))[*_]{{0,3}}{label}"
         )
         seat = rf"{of['seats']} ?[a-z\d]\b"
         self.seat = _compiled(seat, re.ASCII)
@@ -37,6 +37,8 @@ class LinePatterns:
         self.reference_word = _compiled(
             _words(f"(?:{of['siding']}|{of['seats']}|{of['reference_words']}|[a-p])")
         )
+        self.dissent = _compiled(_words(of["dissent"]))
+        self.someones = _compiled(rf"{seat}['’]s(?: \w+){{1,3}}$")
         self.reason = _compiled(_words(of["reasons"]))
         self.remark = _compiled(
             rf"(?:[(\[（]{of['remarks']}(?: from [^()]{{1,30}})?[)\]）]| [-–—] {of['remarks']})\.?$"

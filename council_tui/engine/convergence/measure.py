@@ -11,7 +11,8 @@ from council_tui.engine.convergence.question import question_of
 
 THRESHOLD: float = (5**0.5 - 1) / 2
 
-# A longer position is an essay, which agrees only with itself. A longer question is read from its end.
+# In characters. A longer position is an essay, which agrees only with itself.
+# Of a longer question, the two ends are read.
 LONGEST_READ = 3_000
 
 # The relation decides the band, and shared vocabulary the place within it.
@@ -34,7 +35,8 @@ def similarity(a: str, b: str, question: str = "") -> float:
     if max(len(a), len(b)) > LONGEST_READ:
         return _score(Relation.DIFFERENT, words_a, words_b)
 
-    question = question[-LONGEST_READ:]
+    if len(question) > LONGEST_READ:
+        question = f"{question[: LONGEST_READ // 2]}\n{question[-LONGEST_READ // 2 :]}"
     lexicon = lexicon_of(language_of(a, b, question))
     asked = question_of(question, lexicon)
     first, second = claim_of(a, asked, lexicon), claim_of(b, asked, lexicon)

@@ -9,7 +9,10 @@ from council_tui.engine.convergence.lexicon import Lexicon, Role, Token
 from council_tui.engine.convergence.packaged import entries
 
 # Digits as one word: a date, a version, a time or a number.
-DIGITS = r"[0-9]{4}-[0-9]{2}-[0-9]{2}|(?:(?<![\w%)])-)?(?:(?<![\w.])\.)?[0-9]{1,30}(?:[.,:][0-9]{1,30}){0,8}(?:e-?[0-9]{1,2}\b)?"
+DIGITS = (
+    r"[0-9]{4}-[0-9]{2}-[0-9]{2}|(?:(?<![\w%)])-)?(?:(?<![\w.])\.)?"
+    r"[0-9]{1,30}(?:[.,:][0-9]{1,30}){0,8}(?:e-?[0-9]{1,2}\b)?"
+)
 
 # Python 3.10 is not Python 3.1.
 _VERSION = re.compile(r"[1-9][0-9]?\.[12]0")
@@ -45,7 +48,7 @@ class NumberReader:
     def read(self, words: Sequence[str], start: int) -> tuple[Token, int] | None:
         """The number that begins at `start`, if one does, and the index of the word after it."""
         word = words[start]
-        is_digits = word[-1] in "0123456789" and not word[0].isalpha()
+        is_digits = word[-1] in "0123456789" and word[0] in "-.0123456789"
         if not is_digits and word not in self._starts:
             return None
         if clock := _clock(words, start):

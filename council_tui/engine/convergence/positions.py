@@ -9,8 +9,10 @@ from council_tui.engine.convergence.line_patterns import line_patterns
 _LONGEST_UNLABELLED = 400
 
 _FENCE = re.compile(r"(`{3,}+|~{3,}+)[^`]*$")
+_STYLE_RULE = re.compile(r"position: ?[a-z-]+;")
 _BULLET = re.compile(r"^(?:[-+*•>]|#{1,6}) ")
-_EMPHASIS = re.compile(r"(?<!\d)\*\*|\*\*(?!\d)|`|</?(?:b|i|strong|em)>")
+_EMPHASIS = re.compile(r"(?<!\d)\*\*|\*\*(?!\d)|`")
+_TAG = re.compile(r"</?(?:b|i|p|strong|em)>")
 _SLOT = re.compile(r"<[^\W\d][^<>]*>|\{[^\W\d][^{},]*\}|\[(?:your|insert|state|one) [^\]]*\]", re.IGNORECASE)
 _CLAUSE_BREAK = re.compile(r"[:：,，;；.。]|\s[-–—]\s|—|\bthat\b|\bdass\b")
 _QUOTES = {'"': '"', "“": "”", "„": "“", "'": "'", "「": "」", "[": "]", "<": ">"}
@@ -43,7 +45,7 @@ def stated_position(reply: str) -> str | None:
 
 
 def _lines(reply: str) -> list[str]:
-    lines = (" ".join(line.split()) for line in clean_lines(reply).splitlines())
+    lines = (" ".join(line.split()) for line in _TAG.sub("", clean_lines(reply)).splitlines())
     return [line for line in lines if line]
 
 
@@ -72,6 +74,8 @@ def _labelled_value(lines: list[str]) -> str | None:
         if patterns.attribution.match(before) and not patterns.siding.search(before):
             continue
         value = line[end:]
+        if _STYLE_RULE.fullmatch(line):
+            continue
         if not value.strip("*_` #"):
             value = lines[index + 1] if index + 1 < len(lines) else ""
             value = value[_end_of_label(value) or 0 :]
@@ -98,7 +102,9 @@ def _end_of_label(line: str) -> int | None:
     if lead.count('"') % 2 or lead.count("“") > lead.count("”"):
         # Quotation marks around the whole line are only decoration.
         return label.end() if not inner and line.endswith(('"', "”")) else None
-    if inner and re.match(rf"\W*{patterns.seat.pattern}(?: \w+)?\W{{0,3}}[:：]", line, re.IGNORECASE):
+    # "Debater A: it scales. Position: …" and "Debater A said, Position: …"
+    attributed = rf"\W{{0,8}}{patterns.seat.pattern}(?: \w+)?\W{{0,3}}[:：,]"
+    if inner and re.match(attributed, line, re.IGNORECASE):
         return None
     return label.end()
 
@@ -112,7 +118,7 @@ def _position(value: str) -> str | None:
     text = _unquoted(patterns.remark.sub("", text).strip("*_ "))
     # "I agree with Debater B: use Postgres" states a position after its reference.
     lead, *rest = _CLAUSE_BREAK.split(text, maxsplit=1)
-    if rest and _states_nothing(lead) and any(map(str.isalpha, lead)):
+    if rest and _states_nothing(lead) and any(map(str.isalpha, lead)) and not patterns.dissent.search(lead):
         text = rest[0].strip(" ,")
         if patterns.reason.match(text):
             return None
@@ -134,6 +140,7 @@ def _states_nothing(text: str) -> bool:
         return True
     if claim in patterns.real_answers:
         return False
+    claim = patterns.someones.sub("", claim)
     words = {*re.findall(r"\w+", re.sub(r"\bround \d+", "round", claim))}
     if words <= patterns.placeholder_words and words & patterns.placeholder_marks:
         return True

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import dropwhile
 
 from council_tui.engine.convergence.clauses import Clause, Part, Term, clauses_of
 from council_tui.engine.convergence.lexicon import HAN, Lexicon, Role, Token, is_understood
@@ -35,7 +36,9 @@ class Question:
     rivals: frozenset[str] = frozenset()
     anchors: frozenset[str] = frozenset()
     """The terms without which words of the proposal do not restate it."""
+    least_repeated: int = 1
     is_negative: bool = False
+    is_factual: bool = False
     asks_about_virtue: bool = False
 
 
@@ -68,24 +71,42 @@ def question_of(text: str, lexicon: Lexicon) -> Question:
             known - keys,
             keys,
             _shorthands(clauses, options),
+            is_negative=Role.REJECTION in roles,
             asks_about_virtue=any(term.role is Role.VIRTUE for term in terms),
         )
+    if _wants_yes_or_no(asked, tokens, lexicon):
+        is_verb_first = lexicon.language == "english" and not re.search(f"[{HAN}]", asked)
+        return _with_proposal(Question(Form.YES_NO, understood, known), tokens, clauses, is_verb_first)
+    return Question(Form.OPEN, understood, known, is_factual=not any(clause.advises for clause in clauses))
+
+
+def _with_proposal(
+    question: Question, tokens: Sequence[Token], clauses: Sequence[Clause], is_verb_first: bool
+) -> Question:
     main = [clause for clause in clauses if clause.part is Part.MAIN and clause.terms]
-    if not _wants_yes_or_no(asked, tokens, lexicon):
-        return Question(Form.OPEN, understood, known)
-    proposal = main[-1] if main else Clause(Part.MAIN)
-    is_verb_first = lexicon.language == "english" and not re.search(f"[{HAN}]", asked)
+    if not main:
+        return question
+    proposal = main[-1]
+    # "Should the team …" reads like "Should we …".
+    terms = tuple(
+        dropwhile(lambda term: term.role is Role.DETAIL and Role.ARTICLE in term.gap, proposal.terms)
+    )
+    keys = [term.key for term in terms]
+    has_subject = (
+        is_verb_first
+        and len(terms) == len(proposal.terms) > 1
+        and not {Role.PERSON, Role.PRONOUN, Role.ADVICE} & {*terms[0].gap}
+    )
     # "Shouldn't we?" and "or not?" negate nothing. "Should we avoid it?" does.
     is_rhetorical = len(tokens) > 1 and tokens[1].role is Role.NEGATION
-    is_two_sided = proposal.has(Role.OR)
-    return Question(
-        Form.YES_NO,
-        understood,
-        known,
-        proposal=tuple(proposal.terms),
-        rivals=frozenset(key for clause in clauses if clause.part is Part.RIVAL for key in clause.keys),
-        anchors=frozenset(proposal.keys[:1] + ([] if is_verb_first else proposal.keys[-1:])),
-        is_negative=proposal.negations > is_rhetorical and not is_two_sided,
+    return replace(
+        question,
+        proposal=terms,
+        rivals=frozenset(key for clause in clauses if clause.part is Part.RIVAL for key in clause.keys)
+        - {*keys},
+        anchors=frozenset(keys[: 1 + has_subject] if is_verb_first else keys[:1] + keys[-1:]),
+        least_repeated=1 + has_subject,
+        is_negative=proposal.negations > is_rhetorical and not proposal.has(Role.OR),
     )
 
 

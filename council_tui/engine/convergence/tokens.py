@@ -7,7 +7,9 @@ from collections.abc import Sequence, Set
 from council_tui.engine.convergence.lexicon import NOT, WORD, Lexicon, Role, Token
 from council_tui.engine.convergence.numbers import DIGITS, number_reader
 
-_WORDS = re.compile(f"{DIGITS}|{WORD}")
+# O(n log n) and (x+1) are single words, not words with a remark in brackets.
+_FORMULA = r"\b[A-Za-zΘΩ]{1,4}\((?:[^()]|\([^()]{1,20}\)){1,30}\)|\(\w{1,2} ?[-+×/^;] ?\w{1,2}\)"
+_WORDS = re.compile(f"{_FORMULA}|{DIGITS}|{WORD}")
 _PLAIN_SIGNS = str.maketrans(
     {"’": "'", "‘": "'", "−": "-", "⁄": "/", "–": "-", "。": ".", "×": "*", "\n": ";"}
 )
@@ -18,6 +20,7 @@ _REWRITES = [
         (r"(?<=[0-9])\*(?=[0-9])| \* ", " × "),
         (r"[*_`\"“”„«»「」\u200b\ufe0f\ufeff]", " "),
         (r"-+>|=>", "→"),
+        (r"^\s*\(([^()]{1,40})\)", r"\1,"),  # "(B)" is no aside
         (r"(?<=[0-9]) - (?=[0-9])|(?<=[0-9])-(?=[0-9]{1,3}\b(?!-))(?<![0-9]{4}-[0-9]{2}-)", " to "),
         (r" -+ |--|—", ";"),
         (r"(?<=[^\W\d])[-.](?=[a-z0-9])|(?<=\w)-(?=[^\W\d])", " "),  # warm-up, Node.js
@@ -25,7 +28,8 @@ _REWRITES = [
         (r"([$€£]) ?(-?[0-9][0-9.,]{0,40}) ?[Mm]\b", r"\1\2 million"),
         (r"(?<=[0-9])M\b", " million"),
         # Working that is shown, as in "0.15 × 240 = 36".
-        (r"(?<![\w.])[0-9][0-9.,%]{0,20}(?: {0,2}[×x+/÷] {0,2}[0-9][0-9.,%]{0,20}){1,8} {0,2}=", " "),
+        (r"(?<![\w.])[0-9][0-9.,%]{0,20}(?: {0,2}[×x+/÷^] {0,2}[0-9][0-9.,%]{0,20}){1,8} {0,2}=", " "),
+        (r"√[0-9]{1,20} ?=", " "),
     )
 ]
 _PUNCTUATION = {
@@ -40,7 +44,9 @@ _IGNORED = frozenset("'[]{}\\#|")
 
 def tokens_of(text: str, lexicon: Lexicon, known: Set[str] = frozenset()) -> list[Token]:
     """`known` holds the terms of the question."""
-    written = [word for word in _WORDS.findall(_plain(text, lexicon)) if word not in _IGNORED]
+    written = [
+        word.replace(" ", "") for word in _WORDS.findall(_plain(text, lexicon)) if word not in _IGNORED
+    ]
     _rejoin_verbs(written, lexicon)
     words = [word.casefold() for word in written]
     stems = [lexicon.stem(word) for word in words]

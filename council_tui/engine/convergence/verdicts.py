@@ -1,6 +1,7 @@
 """Whether a position says yes or no to the question."""
 
 from collections.abc import Sequence, Set
+from itertools import pairwise
 
 from council_tui.engine.convergence.clauses import Clause
 from council_tui.engine.convergence.lexicon import Lexicon, Role
@@ -22,19 +23,30 @@ def verdict_of(main: Sequence[Clause], rivals: Set[str], question: Question, lex
 def _restated(clause: Clause, question: Question, lexicon: Lexicon) -> bool | None:
     """The verdict of a clause that only repeats the question, with or without a "not"."""
     is_yes = bool(clause.negations) == question.is_negative
-    if clause.negations > 1:
+    if clause.negations > 1 or clause.has(Role.WHY):
         return None
     if not clause.terms:  # "Go ahead." "It is not." "Bad idea."
         takes_side = clause.negations or clause.advises or clause.has(Role.VERB, Role.CAN, Role.PRONOUN)
         return is_yes if takes_side and not question.is_negative else None
 
     added = {term.key for term in clause.terms if term.role is not Role.QUALIFIER} - question.known
-    if added == {lexicon.key("accept")} and not question.is_negative:
-        return is_yes if len(clause.terms) == 1 else None
-    is_about_it = clause.opener is Role.PRONOUN and len(added) < len(clause.terms)
-    if not (question.anchors & {*clause.keys} or is_about_it) or question.rivals & {*clause.keys}:
+    if added and clause.keys == [lexicon.key("accept")]:
+        return None if question.is_negative else is_yes
+    if not _covers_proposal(clause, question, lexicon) or not only_adds_detail(clause.terms, added):
         return None
     differs = (substitutes, swaps_roles, links_clash)
-    if any(check(clause.terms, question.proposal) for check in differs):
-        return None
-    return is_yes if only_adds_detail(clause.terms, added, phrases=False, first_word=False) else None
+    return None if any(check(clause.terms, question.proposal) for check in differs) else is_yes
+
+
+def _covers_proposal(clause: Clause, question: Question, lexicon: Lexicon) -> bool:
+    """Whether enough of the proposal is there. "Use Jira" is no yes to "Should we replace Jira?"."""
+    repeated = question.known & {*clause.keys}
+    if not repeated or question.rivals & repeated:
+        return False
+    recommended = {term.key for term in clause.terms if Role.ADVICE in term.gap}
+    for verb, term in pairwise(question.proposal):
+        if term.key in recommended and verb.key not in repeated and Role.ADVICE not in term.gap:
+            return term.link == "to" and any(other.key == lexicon.key("move") for other in question.proposal)
+    if clause.opener is Role.PRONOUN:
+        return True
+    return bool(question.anchors & repeated) and len(repeated) >= question.least_repeated

@@ -9,6 +9,7 @@ from council_tui.engine.convergence.lexicon import Role
 Terms = Sequence[Term]
 
 _MOST_ADDED_TERMS = 4
+_SIGNS = frozenset("+-×/^")
 _CLASHING_LINKS = ({"by", "to"}, {"from", "to"}, {"from", "into"}, {"um", "auf"})
 
 
@@ -17,13 +18,15 @@ def keys_of(terms: Terms) -> frozenset[str]:
 
 
 def order_of(terms: Terms, among: Set[str]) -> list[str]:
-    return list(dict.fromkeys(term.key for term in terms if term.key in among))
+    """Where each word first stands. The letters and signs of a formula count every time."""
+    keys = [term.key for term in terms if term.key in among]
+    return keys if _SIGNS & {*keys} else list(dict.fromkeys(keys))
 
 
 def swaps_roles(a: Terms, b: Terms) -> bool:
     """Whether two terms trade places: "run A before B" and "run B before A"."""
     shared = keys_of(a) & keys_of(b)
-    if len(shared) < 2:
+    if len(shared) < 2 or (is_date(a) and is_date(b)):
         return False
     first, second = order_of(a, shared), order_of(b, shared)
     if first == second:
@@ -46,6 +49,10 @@ def is_list(terms: Terms) -> bool:
     """Whether the terms end in "A and B" or "A, B and C", with no other words to pair them up with."""
     items = [term for term in terms if term.link == "," or Role.AND in term.gap]
     return bool(items) and Role.AND in terms[-1].gap and list(terms[-len(items) :]) == items
+
+
+def is_date(terms: Terms) -> bool:
+    return sum(term.role is Role.MONTH for term in terms) == 1
 
 
 def links_clash(a: Terms, b: Terms) -> bool:
@@ -91,8 +98,15 @@ def _own_slots(terms: Terms, shared: Set[str]) -> Iterator[_Slot]:
         before, run = after, []
 
 
-def only_adds_detail(terms: Terms, added: Set[str], *, phrases: bool, first_word: bool) -> bool:
-    """Whether the added terms describe the others rather than pass judgement on them.
+def only_adds_detail(
+    terms: Terms,
+    added: Set[str],
+    described: Set[str] = frozenset(),
+    *,
+    phrases: bool = False,
+    first_word: bool = False,
+) -> bool:
+    """Whether the added terms only describe the `described` ones, and pass no judgement on them.
 
     "A modular monolith" and "a monolith with plugins" are monoliths. "The monolith is a dead end"
     and "kill the monolith" are not. `phrases` allows the second kind of detail, and `first_word`
@@ -102,29 +116,30 @@ def only_adds_detail(terms: Terms, added: Set[str], *, phrases: bool, first_word
         return False
     in_phrase = False
     for index, term in enumerate(terms):
-        follows_answer = any(earlier.key not in added for earlier in terms[:index])
+        is_another_item = term.link == "," or Role.AND in term.gap or Role.OR in term.gap
         if term.gap or term.link:
-            is_joined = term.link == "," or bool({Role.AND, Role.OR, Role.VERB} & {*term.gap})
-            opens_phrase = bool(term.link) and (phrases or term.link == "to")
-            in_phrase = follows_answer and opens_phrase and not is_joined
-            if is_joined and Role.VERB not in term.gap and term.key in added:
-                return False
+            follows_answer = any(earlier.key not in added for earlier in terms[:index])
+            opens_phrase = term.link == "to" or (phrases and term.link not in ("", "as", "als"))
+            # "A is best for …" goes on praising. "A is for …" might not.
+            is_praise = phrases and Role.ADVICE in term.gap
+            is_detail = is_praise or (opens_phrase and Role.VERB not in term.gap)
+            in_phrase = follows_answer and is_detail and not is_another_item
         if term.key not in added or in_phrase or term.role in (Role.DETAIL, Role.MONTH):
             continue
-        is_unit = index > 0 and terms[index - 1].role is Role.NUMBER and not term.gap
-        may_describe = first_word or bool({Role.ARTICLE, Role.ADVICE} & {*term.gap})
+        is_unit = index > 0 and terms[index - 1].role is Role.NUMBER and not term.gap and term.key.isalpha()
+        may_describe = first_word or term.gap[-1:] in ((Role.ARTICLE,), (Role.ADVICE,))
         is_word = len(term.key) > 1 or term.role is Role.NUMBER
-        if not (is_unit and term.key.isalpha()) and not (
-            may_describe and is_word and _leads_to_answer(terms[index + 1 :], added)
-        ):
+        describes = may_describe and is_word and _next_kept(terms[index + 1 :], added) in described
+        if is_another_item or not (is_unit or describes):
             return False
     return True
 
 
-def _leads_to_answer(following: Terms, added: Set[str]) -> bool:
+def _next_kept(following: Terms, added: Set[str]) -> str | None:
+    """The first term that is not added, if no small word comes before it."""
     for term in following:
         if term.gap or term.link:
-            return False
+            return None
         if term.key not in added:
-            return True
-    return False
+            return term.key
+    return None
