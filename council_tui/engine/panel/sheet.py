@@ -37,7 +37,7 @@ class Sheet:
         )
         # The example has no numbers, since small models copy them.
         blanks = ", ".join(f'"{each.key}": <0-{TOP_SCORE}>' for each in self.rubric.criteria)
-        example = f'{{"A": {{"{REASON_KEY}": "...", {blanks}}}{", ..." if self.labels[1:] else ""}}}'
+        example = f'{{"A": {{"{REASON_KEY}": <text>, {blanks}}}{", ..." if self.labels[1:] else ""}}}'
         return paragraphs(
             self.rubric.scoring_prompt or prompt("panel.score"),
             prompt("panel.criteria", top=TOP_SCORE, criteria=criteria),
