@@ -64,7 +64,7 @@ def main():
     report_time("12 new positions against each other", compare_all)
     essay = " ".join(f"word{index}" for index in range(10_000))
     report_time("two positions of 10,000 words", lambda run: similarity(f"{run} {essay}", f"{essay} {run}"))
-    longest = " ".join(POSITIONS * 6)[:2_900]
+    longest = " ".join(POSITIONS * 6)[:1_990]
     report_time(
         "two of the longest that are read",
         lambda run: similarity(f"{run} {longest}", f"{longest} {run}", QUESTION),

@@ -113,3 +113,7 @@ def test_options_are_told_apart_whatever_they_are_called(options, template):
 def test_numbers_agree_when_they_are_equal(one, other):
     assert agree(f"{one:,}", f"The answer is {one}.0", "What is the total?")
     assert agree(f"It is {one}.", f"{other}", "What is the total?") == (one == other)
+
+
+def test_a_number_from_the_question_still_counts_in_a_formula():
+    assert not agree("2x + 1", "x + 1", "What is the derivative of x^2 + x?")

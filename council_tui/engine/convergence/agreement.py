@@ -7,6 +7,7 @@ from council_tui.engine.convergence.clauses import Clause, Part
 from council_tui.engine.convergence.lexicon import Lexicon, Role
 from council_tui.engine.convergence.question import Form, Question
 from council_tui.engine.convergence.wording import (
+    SIGNS,
     Terms,
     is_date,
     is_list,
@@ -156,8 +157,10 @@ def _reasons(claim: Claim) -> list[tuple[list[str], bool]]:
 
 def _same_terms(a: Terms, b: Terms, question: Question, *, details: bool) -> bool:
     mine, theirs = keys_of(a), keys_of(b)
-    # The question's words may be left out, unless they are all that the two have in common.
-    free = question.known if (mine & theirs) - question.known else frozenset()
+    # The question's words may be left out, unless they are all that the two have in common,
+    # or part of a formula.
+    answer = (mine & theirs) - question.known
+    free = question.known if answer and not mine & theirs & SIGNS else frozenset()
     shared = (mine & theirs) - free
     if not shared or (mine ^ theirs) & question.options or substitutes(a, b) or links_clash(a, b):
         return False
@@ -179,7 +182,7 @@ def _same_terms(a: Terms, b: Terms, question: Question, *, details: bool) -> boo
     return only_adds_detail(
         longer,
         extra,
-        shared - question.known,
+        answer,
         phrases=question.form is not Form.YES_NO,
-        first_word=question.is_factual and bool(free),
+        names=question.is_factual,
     )

@@ -13,7 +13,7 @@ THRESHOLD: float = (5**0.5 - 1) / 2
 
 # In characters. A longer position is an essay, which agrees only with itself.
 # Of a longer question, the two ends are read.
-LONGEST_READ = 3_000
+LONGEST_READ = 2_000
 
 # The relation decides the band, and shared vocabulary the place within it.
 _BANDS = {

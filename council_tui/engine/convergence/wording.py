@@ -9,7 +9,7 @@ from council_tui.engine.convergence.lexicon import Role
 Terms = Sequence[Term]
 
 _MOST_ADDED_TERMS = 4
-_SIGNS = frozenset("+-×/^")
+SIGNS = frozenset("+-×/^")
 _CLASHING_LINKS = ({"by", "to"}, {"from", "to"}, {"from", "into"}, {"um", "auf"})
 
 
@@ -20,7 +20,7 @@ def keys_of(terms: Terms) -> frozenset[str]:
 def order_of(terms: Terms, among: Set[str]) -> list[str]:
     """Where each word first stands. The letters and signs of a formula count every time."""
     keys = [term.key for term in terms if term.key in among]
-    return keys if _SIGNS & {*keys} else list(dict.fromkeys(keys))
+    return keys if SIGNS & {*keys} else list(dict.fromkeys(keys))
 
 
 def swaps_roles(a: Terms, b: Terms) -> bool:
@@ -104,33 +104,35 @@ def only_adds_detail(
     described: Set[str] = frozenset(),
     *,
     phrases: bool = False,
-    first_word: bool = False,
+    names: bool = False,
 ) -> bool:
     """Whether the added terms only describe the `described` ones, and pass no judgement on them.
 
     "A modular monolith" and "a monolith with plugins" are monoliths. "The monolith is a dead end"
-    and "kill the monolith" are not. `phrases` allows the second kind of detail, and `first_word`
-    allows one that opens the position, where a verb could stand too.
+    and "kill the monolith" are not. `phrases` allows the second kind of detail. `names` is for
+    matters of fact, where "George Eliot" is Eliot but "the Blue Nile" is not the Nile.
     """
     if len(added) > _MOST_ADDED_TERMS:
         return False
-    in_phrase = False
+    in_phrase = in_praise = False
     for index, term in enumerate(terms):
         is_another_item = term.link == "," or Role.AND in term.gap or Role.OR in term.gap
         if term.gap or term.link:
             follows_answer = any(earlier.key not in added for earlier in terms[:index])
-            opens_phrase = term.link == "to" or (phrases and term.link not in ("", "as", "als"))
             # "A is best for …" goes on praising. "A is for …" might not.
-            is_praise = phrases and Role.ADVICE in term.gap
-            is_detail = is_praise or (opens_phrase and Role.VERB not in term.gap)
-            in_phrase = follows_answer and is_detail and not is_another_item
-        if term.key not in added or in_phrase or term.role in (Role.DETAIL, Role.MONTH):
+            opens_praise = phrases and Role.ADVICE in term.gap and not is_another_item
+            in_praise = follows_answer and (opens_praise or (in_praise and term.link not in ("", ",")))
+            opens_phrase = term.link == "to" or (phrases and term.link not in ("", "as", "als"))
+            in_phrase = follows_answer and opens_phrase and not is_another_item and Role.VERB not in term.gap
+        if term.key not in added or in_phrase or in_praise or term.role in (Role.DETAIL, Role.MONTH):
             continue
         is_unit = index > 0 and terms[index - 1].role is Role.NUMBER and not term.gap and term.key.isalpha()
-        may_describe = first_word or term.gap[-1:] in ((Role.ARTICLE,), (Role.ADVICE,))
-        is_word = len(term.key) > 1 or term.role is Role.NUMBER
-        describes = may_describe and is_word and _next_kept(terms[index + 1 :], added) in described
-        if is_another_item or not (is_unit or describes):
+        follows_article = term.gap[-1:] in ((Role.ARTICLE,), (Role.ADVICE,))
+        may_describe = not follows_article if names else follows_article
+        describes = may_describe and _next_kept(terms[index + 1 :], added) in described
+        # 2π is not π, nor 2x 2.
+        is_factor = not is_date(terms) if term.role is Role.NUMBER else len(term.key) == 1
+        if is_another_item or is_factor or not (is_unit or describes):
             return False
     return True
 
