@@ -1,6 +1,7 @@
 """Making outside text safe to show, store and send on."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -34,3 +35,9 @@ def counted(count: int, noun: str) -> str:
 def markdown_text(text: str) -> str:
     """One line that Markdown shows as it is, in a table's cell too."""
     return _MARKDOWN.sub(r"\\\g<0>", one_line(text))
+
+
+def markdown_table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """A table whose cells are shown as they are."""
+    lines = [[markdown_text(str(cell)) for cell in row] for row in (head, ["---"] * len(head), *rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -30,7 +30,7 @@ from council_tui.engine.provider import ModelInfo, Provider, ProviderError
 from council_tui.engine.run import LiveRun, calls_left
 from council_tui.engine.seating import Speaker, take_seats
 from council_tui.engine.seats import Seat
-from council_tui.engine.transcript import Exchange, Transcript, apply, total
+from council_tui.engine.transcript import Transcript, apply, total
 
 Listener = Callable[[Event], None]
 
@@ -85,12 +85,6 @@ class Council:
                 done = replace(done, cost_usd=self._charged, seconds=round(time.monotonic() - started, 3))
                 self._emit(done)
         return done
-
-    async def carry_on(self, exchange: Exchange) -> Done:
-        """Make the calls that an exchange still lacks. If it failed or was capped, retry those turns too."""
-        ended_badly = exchange.done is not None and exchange.done.status in ("failed", "capped")
-        failed = [key for key, turn in exchange.turns.items() if ended_badly and not turn.ok]
-        return await self.ask(exchange.job, failed)
 
     def cancel(self) -> None:
         """Stop the run. Its streams are closed before `ask` returns."""
@@ -159,7 +153,7 @@ class Council:
     def _history(self, job: Job, mode: Mode) -> History:
         earlier = list(self.preamble)
         for exchange in self.transcript.exchanges:
-            if exchange.job.id == job.id:
+            if exchange.job.id in (job.id, job.repeats):
                 break
             if exchange.result is not None and (outcome := exchange.result.recap(named=not mode.blind)):
                 earlier.append((exchange.job.question, outcome))

@@ -29,6 +29,10 @@ class Job:
     send_pdf: bool = False
     safe: bool = False
     max_tokens: int | None = None
+    repeats: str | None = None
+    """The id of the job that this one asks afresh. That one, and all since, are left out of its history."""
+    swaps: tuple[tuple[str, str], ...] = ()
+    """Pids, each with the provider/model that takes its place when the job runs again."""
 
     # Debate
     rounds: int = DEFAULT_ROUNDS
@@ -52,7 +56,7 @@ class Job:
     options: tuple[str, ...] = ()
     oracle: Seat | None = None
     resolve_by: date | None = None
-    user_score: int | None = None
+    user_score: float | None = None
     """The user's own probability for the claim, from 0 to 100. No model sees it."""
 
     # Fixed at the first run, so that running again makes the same requests.

@@ -64,6 +64,10 @@ async def take_seats(
     job: Job, cast: Mapping[str, Seat], describe: Describe
 ) -> tuple[dict[str, Speaker], list[str]]:
     """Each pid's speaker, and what the user must be told about them."""
+    swaps = {pid: Seat.parse(address) for pid, address in job.swaps if pid in cast}
+    cast = {**cast} | {
+        pid: replace(cast[pid], provider=new.provider, model=new.model) for pid, new in swaps.items()
+    }
     try:
         found = await together(_look_up(seat, describe, job.safe) for seat in cast.values())
     except* UsageError as refusals:

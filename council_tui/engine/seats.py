@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, count
 from typing import Any, Literal
 
 from council_tui.common import limits
@@ -80,9 +80,14 @@ class Seat:
 
 def distinct_labels(seats: Sequence[Seat]) -> list[str]:
     """Each seat's label, numbered from its second use, so that no two read the same."""
-    uses: Counter[str] = Counter()
-    labels = []
+    labels: list[str] = []
     for seat in seats:
-        uses[seat.label] += 1
-        labels.append(seat.label if uses[seat.label] == 1 else f"{seat.label} ({uses[seat.label]})")
+        numbered = (f"{seat.label} ({number})" for number in count(2))
+        labels.append(next(label for label in chain([seat.label], numbered) if label not in labels))
     return labels
+
+
+def named_apart(seats: Sequence[Seat]) -> tuple[Seat, ...]:
+    """The seats, with a name given to each whose label repeats, so that it keeps it when others go."""
+    labelled = zip(seats, distinct_labels(seats), strict=True)
+    return tuple(seat if seat.label == label else replace(seat, name=label) for seat, label in labelled)

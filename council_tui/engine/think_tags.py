@@ -53,7 +53,7 @@ def without_stray_reasoning(answer: str) -> tuple[str, str]:
     """
     if "</think" not in answer:
         return answer, ""
-    kept, thoughts = [], []
+    kept, thoughts = list[str](), list[str]()
     position, opened, code = 0, None, ""
     for match in _CODE_OR_TAG.finditer(answer):
         fence, slash = match.groups()

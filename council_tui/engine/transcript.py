@@ -77,6 +77,12 @@ class Exchange:
         """Whether continuing it would call a model."""
         return self.done is not None and self.done.status != "ok"
 
+    @property
+    def obstacles(self) -> list[ev.TurnKey]:
+        """What to forget in order to continue: the failed turns, if they are why there is no result."""
+        ended_badly = self.done is not None and self.done.status in ("failed", "capped")
+        return [key for key, turn in self.turns.items() if ended_badly and not turn.ok]
+
 
 @dataclass(eq=False)
 class Transcript:

@@ -128,8 +128,9 @@ class LiveTurn:
         if self._finish:
             state, message = self._fault_in(text, reasoning, self._finish)
         if self._finish and not state:
-            documents = () if self.call.schema else self.briefing.job.documents
-            quotations = tuple(check_quotations(text, documents)) if documents else ()
+            job = self.briefing.job
+            cites = job.documents and not self.call.schema
+            quotations = tuple(check_quotations(text, job.documents, job.question)) if cites else ()
             self.emit(TurnDone(**facts, stop_reason=self._finish.stop_reason, quotations=quotations))
         else:
             message = one_line(message)

@@ -79,6 +79,11 @@ class AskText(Dialog[str | None]):
             yield Static(Content(self._hint), classes="note")
             yield Static(key_hints(("enter", "OK"), ("esc", "Cancel")), classes="keys")
 
+    async def unless_given(self, app: App[Any], given: str) -> str:
+        """`given` if there is any, else the answer, which is empty if cancelled. Call it from a worker."""
+        answer: str | None = given or await app.push_screen_wait(self)
+        return answer or ""
+
     @on(Input.Submitted)
     def _accept(self, event: Input.Submitted) -> None:
         event.stop()
@@ -120,7 +125,7 @@ class Choose(Dialog[str | None]):
             yield Static(key_hints(("↑↓", "Move"), ("enter", "Choose"), ("esc", "Cancel")), classes="keys")
 
     def on_mount(self) -> None:
-        if self._current in self._choices:
+        if self._current is not None and self._current in self._choices:
             self.query_one(OptionList).highlighted = list(self._choices).index(self._current)
 
     @on(OptionList.OptionSelected)

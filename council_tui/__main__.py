@@ -1,0 +1,3 @@
+from council_tui.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,119 @@
+"""Every command and flag. It imports almost nothing, so that `--help` is instant."""
+
+import argparse
+from collections.abc import Callable
+from typing import Any
+
+from council_tui import __version__
+from council_tui.engine.modes import MODES
+
+_EXITS = (
+    "Exit status: 0 a result, 1 no result, 2 bad usage, 3 stopped by the cost gate or cap, 130 interrupted."
+)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    # Abbreviations are off everywhere, or --y would count as --yes and approve spending.
+    parser = argparse.ArgumentParser(
+        "council",
+        description="Several language models deliberate on your question. With no command, opens the app.",
+        epilog=_EXITS,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"council-tui {__version__}")
+    _add_lineup(parser)
+    parser.add_argument(
+        "--resume", nargs="?", const="", metavar="ID", help="open the latest conversation, or ID"
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, does: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=does, description=does, allow_abbrev=False)
+
+    _add_ask(command("ask", "run one question, with no screen"))
+    _add_predictions(command("predictions", "list, resolve and score predictions"))
+    _add_sessions(command("sessions", "list and export saved conversations"))
+    command("doctor", "check the settings, providers and terminal")
+    serve = command("serve", "answer over HTTP")
+    serve.add_argument("--host", help="the address to listen on (default: HOST, or 127.0.0.1)")
+    serve.add_argument("--port", help="the port (default: PORT, or 8800)")
+    command("completion", "print a shell completion script").add_argument(
+        "shell", choices=("bash", "zsh", "fish", "tcsh")
+    )
+    return parser
+
+
+def _add_lineup(parser: argparse.ArgumentParser, **more: Any) -> None:
+    def add(*names: str, **options: Any) -> None:
+        parser.add_argument(*names, **options, **more)
+
+    add(
+        "-m", "--model", dest="seats", action="append", metavar="SEAT", help="provider/model; repeat for more"
+    )
+    add("--mode", choices=MODES, metavar="MODE", help=", ".join(MODES))
+    add("--council", metavar="NAME", help="use a saved council")
+    add("--safe", action="store_true", help="call no model whose retention is required or unknown")
+    add("--no-save", action="store_true", help="do not save the conversation")
+
+
+def _add_ask(ask: argparse.ArgumentParser) -> None:
+    ask.epilog = _EXITS
+    ask.add_argument("question", metavar="QUESTION", help="the question, or - for standard input")
+    # So that these flags count before the command too.
+    _add_lineup(ask, default=argparse.SUPPRESS)
+    ask.add_argument("--json", action="store_true", help="print one event a line")
+    ask.add_argument("--max-tokens", type=int, metavar="N", help="the limit of every reply")
+    attach = ask.add_argument(
+        "--attach", action="append", metavar="PATH|URL", help="a document; repeat for more"
+    )
+    attach.complete = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}  # type: ignore[attr-defined]
+    ask.add_argument("--send-pdf", action="store_true", help="send PDFs whole to the seats that take them")
+
+    add = ask.add_argument_group("money").add_argument
+    add("--yes", action="store_true", help="approve the cost")
+    add("--max-cost", metavar="USD", help="approve the cost, and never spend more than this")
+    ask.add_argument_group("debate").add_argument(
+        "--rounds", type=int, metavar="N", help="at most (default: 4)"
+    )
+    add = ask.add_argument_group("panel").add_argument
+    add("--judge", metavar="SEAT", help="the chair (default: the first seat)")
+    add("--review", choices=("chair", "peers"), help="who scores the answers")
+    add("--rubric", metavar="NAME", help="academic (default), general, code-review or your own")
+    add("--both-orders", action="store_true", help="score again in reverse order, and average")
+    add = ask.add_argument_group("decision").add_argument
+    add(
+        "--domain",
+        metavar="NAME",
+        help="founder (default), engineer, investor, career, product, quant or yours",
+    )
+    add("--context", metavar="TEXT", help="the facts that bear on the decision")
+    add("--claim", metavar="TEXT", help="what it would mean for going ahead to succeed")
+    add("--option", dest="options", action="append", metavar="TEXT", help="give twice, for A or B")
+    add("--oracle", metavar="SEAT", help="a model that ratifies or overrides the verdict")
+    add("--resolve-by", metavar="DATE", help="YYYY-MM-DD, or a span such as 90d (default: a year)")
+    add("--my-score", dest="user_score", metavar="N", help="your own probability, 0 to 100")
+
+
+def _actions(parser: argparse.ArgumentParser) -> Callable[[str, str], argparse.ArgumentParser]:
+    actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
+    parser.set_defaults(json=False, id=None, outcome=None, output=None)
+    return lambda name, does: actions.add_parser(name, help=does, description=does, allow_abbrev=False)
+
+
+def _add_predictions(parser: argparse.ArgumentParser) -> None:
+    action = _actions(parser)
+    for each in (action("list", "list the predictions"), action("report", "show the Brier scores")):
+        each.add_argument("--json", action="store_true", help="print JSON")
+    resolve = action("resolve", "record whether a claim came true")
+    resolve.add_argument("id", metavar="ID", help="the prediction's id, or its beginning")
+    resolve.add_argument("outcome", choices=("yes", "no", "void"))
+    action("export", "write all as CSV").add_argument("-o", "--output", metavar="FILE", help="a new file")
+
+
+def _add_sessions(parser: argparse.ArgumentParser) -> None:
+    action = _actions(parser)
+    action("list", "list the conversations").add_argument("--json", action="store_true", help="print JSON")
+    export = action("export", "write one as Markdown or JSON")
+    export.add_argument("id", metavar="ID", help="the conversation's id, or its beginning")
+    export.add_argument("--json", action="store_true", help="write JSON")
+    export.add_argument("-o", "--output", metavar="FILE", help="a new file")

@@ -1,0 +1,109 @@
+"""The app: it holds the controller and the main screen together, and carries out actions."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from rich.traceback import Traceback
+from textual.notifications import SeverityLevel
+
+from council_tui.common.errors import CouncilError, UsageError, did_you_mean
+from council_tui.settings.config import Config
+from council_tui.settings.lineup import Lineup
+from council_tui.settings.memory import Memory
+from council_tui.ui.actions import ACTIONS, resolve
+from council_tui.ui.controller import Controller
+from council_tui.ui.keymap import Keymap
+from council_tui.ui.screens.main import MainScreen
+from council_tui.ui.terminal import TerminalApp
+from council_tui.ui.themes import load_themes
+from council_tui.wiring import close_providers, providers_for
+
+
+class CouncilApp(TerminalApp[None]):
+    TITLE = "council"
+    CSS = "ToastRack { margin-bottom: 3; } Toast { width: 64; max-width: 90%; padding: 0 1; }"
+    ENABLE_COMMAND_PALETTE = False  # The palette is one more picker over the action table.
+    NOTIFICATION_TIMEOUT = 4
+
+    def __init__(self, config: Config, memory: Memory, lineup: Lineup) -> None:
+        super().__init__()
+        self.animation_level = "none"
+        self.keymap = Keymap(config.keys)
+        self.controller = Controller(self, config, providers_for(config), memory, lineup)
+        self._use_themes(memory.theme or config.theme or "dark")
+
+    def get_default_screen(self) -> MainScreen:
+        self.main = MainScreen(self)
+        return self.main
+
+    def on_mount(self) -> None:
+        self.set_keymap({name: keys or f"unbound-{name}" for name, keys in self.keymap.chosen.items()})
+
+    def on_ready(self) -> None:
+        for problem in self._theme_problems:
+            self.tell(problem, "warning")
+        self.attempt(resolve("start:after_first_paint"))
+
+    async def on_unmount(self) -> None:
+        self.controller.close()
+        await close_providers(self.controller.providers)
+
+    def tell(self, message: str, severity: SeverityLevel = "information") -> None:
+        """Show a sentence, as text, for about as long as it takes to read."""
+        self.notify(message, severity=severity, markup=False, timeout=3 + len(message) / 20)
+
+    def do(self, name: str, argument: str = "") -> None:
+        """Carry out an action from the table."""
+        action = ACTIONS[name]
+        if not action.available(self):
+            raise UsageError(f"/{name} ({action.title}) has nothing to act on just now.")
+        self.attempt(resolve(action.handler), argument)
+
+    def attempt(self, handler: Callable[..., Awaitable[object] | None], argument: str | None = None) -> None:
+        """Call a handler with the app, in a worker if it is async, and show any error that is the user's."""
+        arguments = (self,) if argument is None else (self, argument)
+
+        async def in_worker() -> None:
+            try:
+                await handler(*arguments)  # type: ignore[misc]
+            except CouncilError as error:
+                self.tell(str(error), "error")
+            self.controller.changed()
+
+        if inspect.iscoroutinefunction(handler):
+            self.run_worker(in_worker())
+            return
+        try:
+            handler(*arguments)
+        except CouncilError as error:
+            self.tell(str(error), "error")
+        self.controller.changed()
+
+    def action_do(self, name: str) -> None:
+        self.do(name)
+
+    def check_action(self, action: str, parameters: tuple[Any, ...]) -> bool:
+        return action != "do" or ACTIONS[parameters[0]].available(self)
+
+    def action_help_quit(self) -> None:
+        """What ctrl+c does when there is no selection to copy."""
+        if self.controller.council.busy and self.screen is self.main:
+            self.do("stop")
+        else:
+            self.tell("Press ctrl+q to quit.")
+
+    def _use_themes(self, wanted: str) -> None:
+        themes, self._theme_problems = load_themes()
+        self.theme_names = [theme.name for theme in themes]
+        for theme in themes:
+            self.register_theme(theme)
+        if wanted not in self.theme_names:
+            self._theme_problems.append(
+                f"There is no theme {wanted}.{did_you_mean(wanted, self.theme_names)}"
+            )
+        self.theme = wanted if wanted in self.theme_names else "dark"
+
+    def _fatal_error(self) -> None:
+        # Textual's own traceback prints local variables, which may hold a key.
+        self.panic(Traceback(show_locals=False))

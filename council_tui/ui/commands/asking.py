@@ -1,0 +1,77 @@
+"""Sending a question, and stopping or continuing its run."""
+
+from dataclasses import replace
+from typing import Any
+
+from council_tui.common.errors import CouncilError, UsageError
+from council_tui.engine.transcript import Transcript
+from council_tui.ui.app import CouncilApp
+from council_tui.ui.modes import view_of
+from council_tui.ui.slash import addressee, parse_command
+
+
+def send(app: CouncilApp, _: str) -> None:
+    app.main.prompt.submit()
+
+
+def newline(app: CouncilApp, _: str) -> None:
+    app.main.prompt.insert("\n")
+
+
+async def submit(app: CouncilApp, text: str) -> None:
+    """Act on what was typed. Whatever gets no answer goes back into the prompt."""
+    try:
+        if command := parse_command(text):
+            app.do(*command)
+        elif not await _ask(app, text):
+            app.main.prompt.give_back(text)
+    except CouncilError:
+        app.main.prompt.give_back(text)
+        raise
+
+
+async def _ask(app: CouncilApp, text: str) -> bool:
+    controller = app.controller
+    if controller.council.busy:
+        raise UsageError(f"The council is still answering. Wait, or stop it with {app.keymap.short('stop')}.")
+    if controller.activity:
+        raise UsageError(f"Not sent yet. {controller.activity}")
+    seat, question = addressee(text, controller.lineup.seats)
+    alone = {"seats": (replace(seat, enabled=True),), "mode": "roundtable"} if seat else {}
+    job = controller.job(question, **alone)
+    prepare = view_of(job.mode).prepare
+    if (prepared := await prepare(app, job) if prepare else job) is None:
+        return False
+    await controller.run(prepared)
+    exchange = controller.council.transcript.by_job_id.get(prepared.id)
+    return exchange is not None and any(turn.text for turn in exchange.turns.values())
+
+
+def stop(app: CouncilApp, _: str) -> None:
+    app.controller.council.cancel()
+
+
+async def carry_on(app: CouncilApp, _: str) -> None:
+    if shown := app.controller.shown:
+        await app.controller.run(shown.job, shown.obstacles)
+
+
+async def again(app: CouncilApp, _: str) -> None:
+    """The same question with the lineup as it now is, and without the earlier answers to sway it."""
+    if shown := app.controller.shown:
+        old = shown.job
+        new = app.controller.job(old.question)
+        particulars: dict[str, Any] = {"context": old.context, "claim": old.claim, "options": old.options}
+        await app.controller.run(replace(new, repeats=old.repeats or old.id, **particulars))
+
+
+def reword(app: CouncilApp, _: str) -> None:
+    if shown := app.controller.shown:
+        app.main.prompt.set_text(shown.job.question)
+        app.main.prompt.focus()
+
+
+def new(app: CouncilApp, _: str) -> None:
+    app.controller.open(Transcript())
+    app.main.stage.zoomed = False
+    app.main.prompt.focus()

@@ -1,0 +1,35 @@
+"""A page of text to read, scroll, copy or save."""
+
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.widgets import Static
+
+from council_tui.ui import clipboard
+from council_tui.ui.dialogs import Box, Dialog, key_hints, save_text
+from council_tui.ui.markdown.view import MarkdownView
+
+
+class Reader(Dialog[None]):
+    DEFAULT_CSS = """
+    Reader Box { width: 120; }
+    Reader MarkdownView { height: auto; max-height: 80vh; }
+    """
+    BINDINGS = [Binding("q,f1", "dismiss"), Binding("y", "copy"), Binding("w", "save")]
+
+    def __init__(self, title: str, text: str, *, plain: bool = False) -> None:
+        super().__init__()
+        self._title, self.text = title, text
+        self._view = MarkdownView(text)
+        self._view.plain = plain
+
+    def compose(self) -> ComposeResult:
+        with Box(self._title):
+            yield self._view
+            hints = key_hints(("↑↓", "Scroll"), ("y", "Copy"), ("w", "Save to a file"), ("esc", "Close"))
+            yield Static(hints, classes="keys")
+
+    async def action_copy(self) -> None:
+        self.notify(await clipboard.copy(self.app, self.text), markup=False)
+
+    def action_save(self) -> None:
+        self.run_worker(save_text(self.app, self.text, "council.md"))

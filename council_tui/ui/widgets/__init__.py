@@ -1,0 +1,1 @@
+"""The parts of the main screen. Each is shown its state, and draws it."""

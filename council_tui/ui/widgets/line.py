@@ -1,0 +1,53 @@
+"""A line or two of styled text, redrawn only when it changes."""
+
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len, set_cell_size
+from textual.content import Content
+from textual.widget import Widget
+
+Part = tuple[str, str]
+"""Text and its style. The text is never read as markup."""
+
+MUTED = "$text-muted"
+KEY = "bold $text-accent"
+
+
+class Line(Widget):
+    """It takes no room while it is empty."""
+
+    DEFAULT_CSS = "Line { height: 0; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }"
+    ALLOW_SELECT = False
+
+    _parts: Sequence[Part] = ()
+    _rows = 0
+
+    def show(self, parts: Sequence[Part]) -> None:
+        if parts == self._parts:
+            return
+        self._parts = parts
+        rows = 1 + sum(text.count("\n") for text, _ in parts) if parts else 0
+        if rows != self._rows:
+            self._rows = self.styles.height = rows
+        self.refresh()
+
+    def render(self) -> Content:
+        return Content.assemble(*self._parts)
+
+
+def width_of(parts: Iterable[Part]) -> int:
+    return sum(cell_len(text) for text, _ in parts)
+
+
+def shortened(text: str, width: int) -> str:
+    return text if cell_len(text) <= width else set_cell_size(text, max(width - 1, 0)).rstrip() + "…"
+
+
+def as_many_as_fit(groups: Iterable[Sequence[Part]], width: int, gap: str = "  ") -> list[Part]:
+    """Whole groups, in order, passing over any that there is no room for."""
+    parts: list[Part] = []
+    for group in groups:
+        longer = [*parts, (gap if parts else "", MUTED), *group]
+        if width_of(longer) <= width:
+            parts = longer
+    return parts

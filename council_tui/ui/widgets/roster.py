@@ -1,0 +1,80 @@
+"""The sidebar: every seat, with its price and where its text goes."""
+
+from collections.abc import Mapping, Sequence
+
+from rich.cells import cell_len
+from textual.content import Content
+from textual.widgets import OptionList
+
+from council_tui.common.text import one_line
+from council_tui.engine.prices import price_label
+from council_tui.engine.provider import ModelInfo
+from council_tui.engine.seating import retention_of
+from council_tui.engine.seats import Seat
+from council_tui.ui.actions import bindings_for
+from council_tui.ui.seat_colours import SeatColours
+from council_tui.ui.widgets.line import MUTED, Part, shortened
+
+WIDTH = 30
+_TEXT_WIDTH = WIDTH - 3
+
+
+class Roster(OptionList):
+    DEFAULT_CSS = f"""
+    Roster, Roster:focus {{
+        width: {WIDTH}; height: 100%; max-height: 100%; padding: 0; scrollbar-size-vertical: 1;
+        background: transparent; background-tint: transparent; text-wrap: nowrap; text-overflow: ellipsis;
+        border: round $border-blurred; border-title-color: $foreground; border-title-style: bold;
+        border-subtitle-color: $text-muted;
+    }}
+    Roster:focus {{ border: heavy $primary; }}
+    Roster > .option-list--option-highlighted {{ background: transparent; text-style: none; }}
+    Roster:focus > .option-list--option-highlighted {{ background: $panel; text-style: bold; }}
+    """
+    BINDINGS = [*bindings_for("roster")]
+
+    def __init__(self, colours: SeatColours) -> None:
+        super().__init__(markup=False)
+        self.border_title = "Roster"
+        self._colours = colours
+        self._rows: list[list[Part]] | None = None
+
+    def show(self, seats: Sequence[Seat], infos: Mapping[str, ModelInfo]) -> None:
+        pointed = self.highlighted if self.has_focus else None
+        rows = [self._row(seat, infos.get(seat.address), at == pointed) for at, seat in enumerate(seats)]
+        if rows != self._rows:
+            self._rows, highlighted = rows, self.highlighted or 0
+            self.set_options(Content.assemble(*row) for row in rows)
+            self.highlighted = min(highlighted, len(rows) - 1) if rows else None
+
+    def _row(self, seat: Seat, info: ModelInfo | None, pointed: bool) -> list[Part]:
+        style = self._colours.style(seat.label) if seat.enabled else MUTED
+        price = "off" if not seat.enabled else price_label(info.price).replace("price ", "") if info else ""
+        name = shortened(seat.label, _TEXT_WIDTH - 4 - len(price))
+        parts = [
+            ("▸" if pointed else " ", ""),
+            (f"{'●' if seat.enabled else '○'} {name}", style),
+            (price.rjust(_TEXT_WIDTH - 3 - cell_len(name)), "$text-warning" if "$" in price else MUTED),
+        ]
+        details = [seat.model if seat.name else "", _options(seat), one_line(seat.persona, _TEXT_WIDTH * 2)]
+        if info:
+            where = [info.host, retention_of(seat, info)]
+            details += where if len(" · ".join(where)) > _TEXT_WIDTH - 3 else [" · ".join(where)]
+        parts += [(f"\n   {detail}", f"not bold {MUTED}") for detail in details if detail]
+        if info and not info.listed:
+            parts.append(("\n   not on its host", "$text-warning"))
+        return parts
+
+
+def roster_strip(seats: Sequence[Seat], colours: SeatColours, width: int) -> list[Part]:
+    """The roster on one line, for when the sidebar is folded away."""
+    active = [seat.label for seat in seats if seat.enabled]
+    room = max(3, (width - 8) // max(1, len(active)) - 3)
+    names = [(f" ● {shortened(name, room)}", colours.style(name)) for name in active]
+    return [("Roster ", MUTED), *(names or [(" no seats", MUTED)])]
+
+
+def _options(seat: Seat) -> str:
+    short = {"temperature": "temp", "top_p": "top_p", "seed": "seed", "context": "ctx", "max_tokens": "max"}
+    set_ones = (f"{name} {value}" for key, name in short.items() if (value := getattr(seat, key)) is not None)
+    return " ".join(set_ones)
