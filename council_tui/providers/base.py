@@ -136,6 +136,8 @@ class HttpProvider(ABC):
                         progress = checked  # Waiting for our own calls is no time-out.
                     if news != waiting:
                         yield (waiting := news)
+            if exchange.over:
+                await inflow.linger()
         if not (finish := exchange.finish()):
             raise reader.failure or failures.cut_off(endpoint)
         yield finish

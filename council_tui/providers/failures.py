@@ -82,7 +82,8 @@ class Complaint(Exception):
 
 
 def unreachable(endpoint: Endpoint, reason: str) -> Failure:
-    if "CERTIFICATE" in reason or "SSL" in reason:
+    if insecure := "SSL" in reason:
+        reason = re.sub(r"\[SSL.*?\] | \(_ssl.*", "", reason)
         remedy = f"Check {endpoint.url_setting}, or name your own authority's file in SSL_CERT_FILE."
     elif not endpoint.loopback:
         remedy = f"Check the network, any proxy, and {endpoint.url_setting}."
@@ -92,7 +93,7 @@ def unreachable(endpoint: Endpoint, reason: str) -> Failure:
     who = "Ollama" if endpoint.name == "ollama" else endpoint.name
     why = f" ({one_line(endpoint.redact(reason), 160)})" if reason else ""
     # Nothing listens on this machine's port, and a second's wait will not change that.
-    retry = not endpoint.loopback and "SSL" not in reason
+    retry = not (endpoint.loopback or insecure)
     return Failure(f"Cannot reach {who} at {endpoint.base_url}{why}. {remedy}", "unreachable", retry=retry)
 
 

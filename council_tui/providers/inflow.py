@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 PAUSE_SECONDS = 0.015
 """Waking for each token costs several times more than parsing it, and no screen shows the difference."""
 _BACKLOG_BYTES = 16_384
+_LINGER_SECONDS = 0.05
 
 
 class Inflow:
@@ -24,9 +25,10 @@ class Inflow:
 
     def __init__(self, transport: Transport, path: str, body: Mapping[str, Any]) -> None:
         self.paced = False
-        """Whether to pause before each read of the socket."""
+        """Whether to pause before each read of a plain socket."""
         self._pieces: asyncio.Queue[bytes | Exception] = asyncio.Queue(512)
         self._ending: bytes | Exception | None = None
+        self._encrypted = False
         self._task = asyncio.create_task(self._pump(transport, path, body))
 
     async def __aenter__(self) -> Self:
@@ -57,6 +59,11 @@ class Inflow:
             raise self._ending
         return b"".join(batch)
 
+    async def linger(self) -> None:
+        """Let the last bytes of a finished reply come, where that spares the next call a TLS handshake."""
+        if self._encrypted:
+            await asyncio.wait([self._task], timeout=_LINGER_SECONDS)
+
     async def _pump(self, transport: Transport, path: str, body: Mapping[str, Any]) -> None:
         try:
             async with transport.open(path, body) as response:
@@ -72,11 +79,13 @@ class Inflow:
     def _pacing(self, response: "httpx.Response") -> Iterator[None]:
         """Put the pause on the socket itself. Between chunks it would hold a host to 66 tokens a second."""
         socket = response.extensions["network_stream"]
+        # Under TLS a read gives one record, and so one token, however many have arrived.
+        self._encrypted = socket.get_extra_info("ssl_object") is not None
         behind = False
 
         async def read(max_bytes: int, timeout: float | None = None) -> bytes:
             nonlocal behind
-            if self.paced and not behind:
+            if self.paced and not (behind or self._encrypted):
                 await asyncio.sleep(PAUSE_SECONDS)
             data: bytes = await type(socket).read(socket, max_bytes, timeout)
             behind = len(data) >= _BACKLOG_BYTES

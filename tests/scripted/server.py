@@ -11,7 +11,8 @@ from tests.scripted.script import Model, Reply
 class ScriptedServer:
     """Use it as a context manager. Every protocol is served at `url`, the hosted ones under `/v1`."""
 
-    def __init__(self, models=tuple(f"m{n}" for n in range(1, 9))):
+    def __init__(self, models=tuple(f"m{n}" for n in range(1, 9)), tls=None):
+        self._tls = tls
         self.models = {}
         self.requests = []
         self.chats = []
@@ -35,7 +36,7 @@ class ScriptedServer:
     def __enter__(self):
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=128)
         self.port = self._listener.getsockname()[1]
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = f"http{'s' if self._tls else ''}://127.0.0.1:{self.port}"
         self._acceptor = threading.Thread(target=self._accept, daemon=True)
         self._acceptor.start()
         return self
@@ -124,6 +125,10 @@ class ScriptedServer:
             connection, address = self._listener.accept()
             if self.stopping.is_set():
                 return connection.close()
+            if self._tls:
+                connection = self._tls.wrap_socket(
+                    connection, server_side=True, do_handshake_on_connect=False
+                )
             self._connections.append(connection)
             threading.Thread(target=self._serve, args=(connection, address), daemon=True).start()
 
