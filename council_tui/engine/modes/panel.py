@@ -28,10 +28,12 @@ async def run(run: Run) -> PanelResult:
     turns = await together(run.turn(Call(pid, "answer", prompt("panel.answer"))) for pid in job.seats_by_pid)
     if not (answers := [turn for turn in turns if turn.ok]):
         raise nobody_answered(turns)
-    panel = _Panel(run, answers, turns[0])
+    panel = _Panel(run, answers)
     if not is_judged(job, len(answers)):
         note = f"This is {answers[0].who.name}'s own answer, not the council's: it was not judged."
         return _with_answer(replace(panel.result, notes=(note,)), answers[0])
+    if not (job.judge or turns[0].ok):
+        panel.note(f"{turns[0].who.name} gave no answer, so {answers[0].who.name} chairs instead.")
     await (panel.peers_score() if job.review == "peers" else panel.chair_scores())
     return await panel.synthesis()
 
@@ -39,15 +41,13 @@ async def run(run: Run) -> PanelResult:
 class _Panel:
     """What follows the answers. Each step publishes the result so far, which stays if the next one fails."""
 
-    def __init__(self, run: Run, answers: Sequence[Turn], first: Turn) -> None:
+    def __init__(self, run: Run, answers: Sequence[Turn]) -> None:
         self._run, job, rubric = run, run.job, rubric_of(run.job)
         self._entries = blinded(answers, job.id)
         self._scoring = Scoring(run, rubric)
         self._chairs = [JUDGE] if job.judge else [turn.who.pid for turn in answers[:CHAIRS]]
         """Who chairs, then who would stand in."""
         self._notes: list[str] = []
-        if not (job.judge or first.ok):
-            self._notes.append(f"{first.who.name} gave no answer, so {answers[0].who.name} chairs instead.")
         self.result = PanelResult(
             rubric=rubric.name,
             criteria={each.key: each.name for each in rubric.criteria},
@@ -56,6 +56,11 @@ class _Panel:
             asked=len(job.seats),
             attendance=attendance(len(answers), len(job.seats)),
         )
+
+    def note(self, message: str) -> None:
+        """Tell the user now, and again in the result."""
+        self._notes.append(message)
+        self._run.notice(message)
 
     async def chair_scores(self) -> None:
         self._show()
@@ -90,7 +95,7 @@ class _Panel:
         what = f"{self._name(self._chairs.pop(0))} {failure}"
         if not self._chairs:
             raise NoResult(f"{what}. {cause} The seats' answers are kept, and can be judged again.")
-        self._notes.append(f"{what}, so {self._name(self._chairs[0])} chairs instead.")
+        self.note(f"{what}, so {self._name(self._chairs[0])} chairs instead.")
         self._show()
 
     def _show(self) -> None:

@@ -69,14 +69,27 @@ def plan(job: Job) -> list[Call]:
     return calls + by_chair(Call("", "synthesis", task, neutral=True, reads=len(pids), closing=True), CHAIRS)
 
 
+def check_answered(exchange: Exchange) -> None:
+    """Refuse an exchange that has nothing to judge, or whose seats would be called again."""
+    turns = [exchange.turns.get(TurnKey(pid, "answer", 1)) for pid in exchange.job.seats_by_pid]
+    if not all(turn and turn.reusable for turn in turns):
+        raise UsageError("Some seats were stopped before they had answered. Continue the run first.")
+    if not any(turn and turn.ok for turn in turns):
+        raise UsageError("No seat answered, so there is nothing to judge. Retry the seats first.")
+
+
 def judging_again(exchange: Exchange, judge: Seat) -> tuple[Job, list[TurnKey]]:
     """What to pass to `Council.ask` so that the answers stay and only `judge` is called."""
-    job = replace(exchange.job, judge=replace(judge, enabled=True), review="chair")
+    check_answered(exchange)
+    swaps = tuple(swap for swap in exchange.job.swaps if swap[0] != JUDGE)
+    job = replace(exchange.job, judge=replace(judge, enabled=True), review="chair", swaps=swaps)
     return job, [key for key in exchange.turns if key.phase != "answer"]
 
 
 def scoring_in_reverse(exchange: Exchange) -> tuple[Job, list[TurnKey]]:
     """The same for a second pass in reverse order. One that was tried before is made anew."""
+    if exchange.result is None or len(exchange.result.ranking) < 2 + (exchange.job.review == "peers"):
+        raise UsageError("No scorer read two answers, so there is no order to reverse.")
     return replace(exchange.job, both_orders=True), [key for key in exchange.turns if key.round == 2]
 
 

@@ -1,9 +1,10 @@
 """A Panel's result, whole or as far as it got."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
-from council_tui.common.text import markdown_text
+from council_tui.common.text import markdown_table, markdown_text
 from council_tui.documents.quotations import Quotation
 from council_tui.engine.panel.entries import tally
 from council_tui.engine.panel.ranking import Pair, Placing, Review
@@ -47,49 +48,45 @@ class PanelResult:
     def caveats(self) -> list[str]:
         return [*([f"{self.attendance}."] if self.answered < self.asked else []), *self.notes]
 
-    def reviewer(self, review: Review) -> str:
-        """What tells a review from the others of the same answer."""
-        parts = [review.name if self.review == "peers" else "", "reversed" if review.round == 2 else ""]
-        return ", ".join(filter(None, parts))
-
-    def markdown(self) -> str:
-        caveats = [f"*{markdown_text(caveat)}*" for caveat in self.caveats]
+    @cached_property
+    def scoreboard(self) -> str:
+        """The ranking, its caveats, the reasons and every score, as Markdown."""
+        caveats = (f"*{markdown_text(caveat)}*" for caveat in self.caveats)
         if not self.ranking:
-            return paragraphs(*caveats, self._answer())
-        byline = f"*Chaired by {markdown_text(self.chair_name)}.*" if self.chair else ""
+            return paragraphs(*caveats)
+        head = ("Rank", "Label", "Seat", *self.criteria.values(), "Total")
+        rows = (
+            (each.rank, each.label, each.name, *each.scores.values(), each.total) for each in self.ranking
+        )
         return paragraphs(
-            self._answer(), f"**Ranking: {self.order}**", self._table(), self._reasons(), *caveats, byline
+            f"**{self.order}**, scored by {markdown_text(', '.join(self.scorers))}",
+            "\n".join(map(self._verdict, self.ranking)),
+            *caveats,
+            markdown_table(head, rows),
         )
 
-    def recap(self, named: bool) -> str:
-        return self.answer
-
-    def _answer(self) -> str:
-        return paragraphs(
+    def markdown(self) -> str:
+        answer = paragraphs(
             self.answer,
             "*The answer reached the reply limit.*" if self.cut_short else "",
             "\n".join(f"- {markdown_text(each.summary)}" for each in self.quotations),
         )
+        if self.chair is None:
+            return paragraphs(self.scoreboard, answer)
+        return paragraphs(answer, f"*Chaired by {markdown_text(self.chair_name)}.*", "---", self.scoreboard)
 
-    def _table(self) -> str:
-        rows = [
-            ["Rank", "Label", "Seat", *self.criteria.values(), f"Total of {self.top_total}"],
-            ["--:", "---", "---", *["--:"] * (len(self.criteria) + 1)],
-            *(
-                [str(cell) for cell in (each.rank, each.label, each.name, *each.scores.values(), each.total)]
-                for each in self.ranking
-            ),
-        ]
-        return "\n".join(f"| {' | '.join(map(markdown_text, row))} |" for row in rows)
+    def recap(self, named: bool) -> str:
+        return self.answer
 
-    def _reasons(self) -> str:
-        lines: list[str] = []
-        for placing in self.ranking:
-            said = [(self.reviewer(review), review.reason) for review in placing.reviews if review.reason]
-            if placing.quotations:
-                said.append(("", f"Quotations: {tally(placing.quotations)}."))
-            lines += (
-                f"- **{placing.label}** {markdown_text(f'({by}) {words}' if by else words)}"
-                for by, words in said
-            )
-        return "\n".join(lines)
+    def _verdict(self, placing: Placing) -> str:
+        """A list item. Several reviews each get a line, with their scorer and their own total."""
+        item = f"- **{placing.label} · {markdown_text(placing.name)} · {placing.total} of {self.top_total}**"
+        several = self.review == "peers" or self.passes > 1
+        lines = [markdown_text(self._signed(each) if several else each.reason) for each in placing.reviews]
+        if placing.quotations:
+            lines.append(f"Quotations: {tally(placing.quotations)}.")
+        return ("\n  - " if several else " ").join(filter(None, (item, *lines)))
+
+    def _signed(self, review: Review) -> str:
+        order = " in reverse order" if review.round == 2 else ""
+        return f"Scored {review.total} by {review.name}{order}. {review.reason}"

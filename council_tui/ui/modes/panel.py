@@ -1,0 +1,40 @@
+"""Panel on screen: the answers, a scoreboard above them, the judge's reasons and the synthesis."""
+
+from council_tui.engine.panel.result import PanelResult
+from council_tui.engine.transcript import Exchange, Turn
+from council_tui.ui.cards import Card, Scene, latest_turns, seat_card, turn_card
+from council_tui.ui.modes import ModeView
+from council_tui.ui.panel.progress import progress
+from council_tui.ui.panel.scoreboard import scoreboard
+from council_tui.ui.panel.unlisted import replace_unlisted
+from council_tui.ui.widgets.line import Part
+
+
+def scene(exchange: Exchange, page: int) -> Scene:
+    result: PanelResult | None = exchange.result
+    answers = latest_turns(exchange, "answer")
+    labels = {each.pid: each.label for each in result.ranking} if result else {}
+    cards = [
+        seat_card(exchange, pid, answers.get(pid), labels.get(pid, "")) for pid in exchange.job.seats_by_pid
+    ]
+    if not (result and result.ranking):
+        return Scene(cards)
+    # The scoring's own text is JSON, so its pane takes only the figures and what retry acts on.
+    scoring = None if result.review == "peers" else _last(exchange, "score")
+    reasons = Card("Reasons", result.scoreboard, turn=scoring)
+    if (final := _last(exchange, "synthesis")) and (final.text or final.reasoning):
+        return Scene([*cards, reasons], turn_card(final, "synthesis"))
+    return Scene(cards, reasons)
+
+
+def _last(exchange: Exchange, phase: str) -> Turn | None:
+    return next(reversed(latest_turns(exchange, phase).values()), None)
+
+
+def banner(exchange: Exchange, page: int, width: int) -> list[Part]:
+    result: PanelResult | None = exchange.result
+    doing = progress(exchange)
+    return scoreboard(result, doing, width) if result and result.ranking else doing
+
+
+VIEW = ModeView(scene, banner=banner, prepare=replace_unlisted)

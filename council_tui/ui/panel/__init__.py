@@ -1,0 +1,1 @@
+"""Panel on screen: its scoreboard, and what may follow a run."""
