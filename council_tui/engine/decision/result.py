@@ -86,12 +86,13 @@ class DecisionResult:
     def markdown(self) -> str:
         return paragraphs(self.verdict_markdown(), self._table())
 
-    def verdict_markdown(self) -> str:
+    def verdict_markdown(self, with_scores: bool = False) -> str:
         """All but the voices' own words."""
         return paragraphs(
             f"## {markdown_text(self.headline)}",
             f"**Claim:** {markdown_text(self.claim)}",
-            f"{self._figures()} {markdown_text(self._disagreement())}".strip(),
+            f"**Scores:** {markdown_text(_with_scores(self.counted))}." if with_scores else self._figures(),
+            markdown_text(self._disagreement()),
             self._left_out(),
             self.consensus,
             f"*No consensus was written. {markdown_text(self.consensus_error)}*"
