@@ -3,7 +3,7 @@
 import asyncio
 import base64
 import os
-from subprocess import DEVNULL, PIPE
+import subprocess
 from typing import Any
 
 from textual.app import App
@@ -43,7 +43,10 @@ async def copy(app: App[Any], text: str) -> str:
 
 
 def _in_apple_terminal() -> bool:
-    return os.environ.get("TERM_PROGRAM") == "Apple_Terminal"
+    program = os.environ.get("TERM_PROGRAM")
+    if program == "tmux":  # It has put its own name over the terminal's, but macOS leaves another trace.
+        return os.environ.get("__CFBundleIdentifier") == "com.apple.Terminal"  # noqa: SIM112
+    return program == "Apple_Terminal"
 
 
 def _through_screen(text: str) -> str:
@@ -62,21 +65,17 @@ def _write(app: App[Any], sequence: str) -> None:
 async def _pipe(text: str, *command: str) -> bool:
     """Whether the command took `text` on its standard input."""
     try:
-        process = await asyncio.create_subprocess_exec(
-            *command,
-            stdin=PIPE,
-            stdout=DEVNULL,
-            stderr=DEVNULL,
+        await asyncio.to_thread(
+            subprocess.run,
+            command,
+            input=text.encode(),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
             # pbcopy reads its input in the locale's encoding.
             env=os.environ | {"LC_ALL": "en_US.UTF-8"},
+            timeout=_TOOL_SECONDS,
+            check=True,
         )
-    except OSError:
+    except (OSError, subprocess.SubprocessError):
         return False
-    try:
-        await asyncio.wait_for(process.communicate(text.encode()), _TOOL_SECONDS)
-    except TimeoutError:
-        return False
-    finally:
-        if process.returncode is None:
-            process.kill()
-    return process.returncode == 0
+    return True

@@ -191,7 +191,29 @@ async def main():
 asyncio.run(main())
 """
     with subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.PIPE) as app:
-        [worker] = await until(lambda: workers(app.pid))
-        getattr(app, ending)()
-        assert app.communicate(timeout=30)[1] == b""
+        try:
+            [worker] = await until(lambda: workers(app.pid))
+            getattr(app, ending)()
+            assert app.communicate(timeout=30)[1] == b""
+        finally:
+            app.kill()
     await until(lambda: not is_alive(worker))
+
+
+@pytest.mark.parametrize("ticks", range(1, 5))
+def test_the_app_can_exit_at_the_very_moment_that_a_load_starts(data_home, ticks):
+    code = f"""
+import asyncio
+from council_tui.providers.embedded.provider import EmbeddedProvider
+from tests.providers.test_embedded import ask
+
+async def main():
+    call = asyncio.create_task(ask(EmbeddedProvider()))
+    for _ in range({ticks}):
+        await asyncio.sleep(0)
+
+asyncio.run(main())
+"""
+    environment = os.environ | {"XDG_DATA_HOME": str(data_home)}
+    app = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, timeout=30)
+    assert (app.returncode, app.stdout, app.stderr) == (0, b"", b"")

@@ -100,11 +100,13 @@ async def test_an_empty_text_leaves_the_clipboard_alone():
     assert app.clipboard == "kept"
 
 
-async def test_apple_terminal_gets_the_text_through_pbcopy_but_not_over_ssh(tmp_path, monkeypatch):
+@pytest.mark.parametrize("program", ["Apple_Terminal", "tmux"])
+async def test_apple_terminal_gets_the_text_through_pbcopy_but_not_over_ssh(program, tmp_path, monkeypatch):
     (tmp_path / "pbcopy").write_text(f"#!/bin/sh\ncat > '{tmp_path}/pasteboard'\n")
     (tmp_path / "pbcopy").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-    monkeypatch.setenv("TERM_PROGRAM", "Apple_Terminal")
+    monkeypatch.setenv("TERM_PROGRAM", program)
+    monkeypatch.setenv("__CFBundleIdentifier", "com.apple.Terminal")
     assert await copy(App(), LONG_TEXT) == "Copied to the clipboard."
     monkeypatch.setenv("SSH_CONNECTION", "127.0.0.1 5000 127.0.0.1 22")
     assert "Save it to a file" in await copy(App(), "remote")
