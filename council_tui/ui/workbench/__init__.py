@@ -1,0 +1,1 @@
+"""Getting models and keeping them ready: the first start, the models screen, downloads and preloading."""
