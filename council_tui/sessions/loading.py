@@ -1,0 +1,154 @@
+"""Reading a conversation back. A damaged record costs that record, and no model is called."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from council_tui.common.errors import StorageError, UsageError
+from council_tui.common.jsonl import read_records
+from council_tui.common.text import one_line
+from council_tui.common.tokens import likely_tokens
+from council_tui.common.validation import validated
+from council_tui.documents.document import Document
+from council_tui.engine import events as ev
+from council_tui.engine.modes import load_mode
+from council_tui.engine.prices import Usage
+from council_tui.engine.transcript import INTERRUPTED, Transcript, _interruption, apply
+from council_tui.sessions.folder import find_log, path_of, saved_logs
+from council_tui.sessions.log_file import RENAMED, VERSION
+from council_tui.sessions.results import changed_by
+
+TITLE_CHARACTERS = 200
+
+
+@dataclass(frozen=True)
+class Session:
+    """A saved conversation. It has at least one exchange."""
+
+    path: Path
+    size: int
+    """How many bytes of the log it was read from."""
+    transcript: Transcript
+    name: str = ""
+    """What the user has renamed it to."""
+    warning: str | None = None
+
+    @property
+    def id(self) -> str:
+        return self.path.stem
+
+    @property
+    def title(self) -> str:
+        return self.name or title_of(self.transcript)
+
+
+def title_of(transcript: Transcript) -> str:
+    return one_line(transcript.exchanges[0].job.question[: TITLE_CHARACTERS * 10], TITLE_CHARACTERS)
+
+
+def open_session(wanted: str = "") -> Session:
+    """The conversation with this id or, with none, the latest."""
+    if wanted:
+        return load_session(find_log(wanted))
+    for session_id in saved_logs():
+        with suppress(NoConversation):
+            return load_session(path_of(session_id))
+    raise UsageError("No conversation has been saved yet. Start one with council.")
+
+
+class NoConversation(StorageError):
+    """Not even the first question of a log can be read."""
+
+
+def load_session(path: Path) -> Session:
+    for _ in range(3):  # Another app may be adding to it, and the size must be that of what was read.
+        size, reader = _size_of(path), _Reader()
+        warning = read_records(path, reader.read, version=VERSION).warning
+        if size == _size_of(path):
+            break
+    reader.end_run(INTERRUPTED)
+    if not reader.transcript.exchanges:
+        raise NoConversation(f"{path} holds no conversation. {warning or 'You may delete it.'}")
+    return Session(path, size, reader.transcript, reader.name, warning)
+
+
+def _size_of(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError as error:
+        raise StorageError(f"Cannot read {path}: {error.strerror}. Check the path and its access.") from None
+
+
+@dataclass
+class _Reader:
+    transcript: Transcript = field(default_factory=Transcript)
+    name: str = ""
+    _documents: dict[str, Document] = field(default_factory=dict)
+    _prompt_tokens: dict[str, int] = field(default_factory=dict)
+    _result: dict[str, Any] = field(default_factory=dict)
+    _step: int = 0
+
+    def read(self, record: dict[str, Any]) -> None:
+        try:
+            self._read(record)
+        except UsageError as error:
+            raise ValueError(error) from None
+
+    def end_run(self, done: ev.Done) -> None:
+        for pid in list(self.transcript.speaking):
+            self._interrupt(pid)
+        if exchange := self.transcript.current:
+            if self._result and not exchange.has_outcome:
+                with suppress(UsageError):  # It is only a gauge or a scoreboard: the turns are all there.
+                    exchange.result = validated(load_mode(exchange.job.mode).result, self._result)
+            apply(self.transcript, replace(done, result=exchange.result if exchange.has_outcome else None))
+        self._result, self._step = {}, 0
+
+    def _read(self, record: dict[str, Any]) -> None:
+        kind = record["event"]
+        if kind == "document":
+            self._documents[record["id"]] = validated(Document, record)
+        elif kind == RENAMED:
+            self.name = one_line(validated(str, record["title"]), TITLE_CHARACTERS)
+        elif kind == "result_changed":
+            # After a lost step, the later ones would add up to a result that never was.
+            if record["step"] == self._step + 1:
+                self._result, self._step = changed_by(self._result, record), record["step"]
+        elif kind in ev.EVENTS:
+            if kind == ev.CouncilStarted.event:
+                self.end_run(INTERRUPTED)  # First, so that a damaged start lends its turns to no other run.
+            self._fold(validated(ev.EVENTS[kind], record), record)
+
+    def _fold(self, event: ev.Event, record: dict[str, Any]) -> None:
+        match event:
+            case ev.CouncilStarted():
+                documents = tuple(filter(None, map(self._documents.get, record["documents"])))
+                event = replace(event, job=replace(event.job, documents=documents))
+                load_mode(event.job.mode)
+            case ev.TurnStarted():
+                self._interrupt(event.pid)
+            case ev.TurnStatus() if "prompt_tokens" in record:
+                self._prompt_tokens[event.pid] = validated(int, record["prompt_tokens"])
+            case ev.TurnDone() | ev.TurnFailed():
+                key = ev.TurnKey(event.pid, event.phase, event.round)
+                if not (turn := self.transcript.speaking.get(event.pid)) or turn.key != key:
+                    self._interrupt(event.pid)
+                    apply(self.transcript, ev.TurnStarted(*key, fingerprint=""))
+                self._prompt_tokens.pop(event.pid, None)
+            case ev.RoundDone() | ev.ResultUpdated():
+                event = replace(event, result=validated(load_mode(event.mode).result, event.result))
+            case ev.Done():
+                self.end_run(event)
+        apply(self.transcript, event)
+
+    def _interrupt(self, pid: str) -> None:
+        """End a turn whose ending was never saved. Its request was not saved either, only the size."""
+        prompt_tokens = self._prompt_tokens.pop(pid, 0)
+        if turn := self.transcript.speaking.get(pid):
+            ending = _interruption(turn)
+            if turn.state not in ("queued", "retrying"):
+                usage = Usage(prompt_tokens, likely_tokens(turn.text + turn.reasoning))
+                cost = turn.who.price.cost(usage) if turn.who.price else None
+                ending = replace(ending, usage=usage, cost_usd=cost)
+            apply(self.transcript, ending)

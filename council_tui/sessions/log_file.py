@@ -1,0 +1,111 @@
+"""One log on disk, which only ever grows, and which one app at a time writes a run to."""
+
+import os
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from council_tui.common.jsonl import make_private_folder
+from council_tui.common.validation import to_json
+from council_tui.sessions.folder import new_path
+
+VERSION = 1
+RENAMED = "renamed"
+
+
+class LogFile:
+    """Records wait in memory until the disk has taken them, so a disk that was full catches up."""
+
+    def __init__(self, path: Path | None = None, size: int = 0) -> None:
+        """With a `path`, go on from the first `size` bytes of that log."""
+        self.path = path or new_path()
+        self._size = size
+        self._waiting = bytearray()
+        self._file: BinaryIO | None = None
+        # Held open, so that the conversation's beginning outlasts a deletion by another app.
+        self._known: BinaryIO | None = path.open("rb", buffering=0) if path else None
+
+    def add(self, record: Mapping[str, object]) -> None:
+        self._waiting += to_json({"version": VERSION, **record}).encode() + b"\n"
+
+    def write(self) -> None:
+        """Hand over all that waits, or raise `OSError`. The log stays locked until `release`."""
+        while self._waiting:
+            self._file = self._file or self._claim()
+            written = self._file.write(self._waiting)
+            del self._waiting[:written]
+            self._size += written
+
+    def release(self) -> None:
+        # With half a record written, the rest must follow it directly.
+        if self._file and not self._waiting:
+            self._file.close()
+            self._file = None
+
+    def close(self) -> None:
+        for file in filter(None, (self._file, self._known)):
+            file.close()
+        self._file = self._known = None
+
+    def _claim(self) -> BinaryIO:
+        """This log, locked. If it is no longer ours alone, a new one that starts as a copy of our part."""
+        if self._known:
+            if file := self._reopen(self._known):
+                return file
+            self._known.seek(0)
+            beginning = self._known.read(self._size)
+            self._waiting[:0] = beginning if beginning.endswith(b"\n") else beginning + b"\n"
+            self.close()
+            self.path, self._size = new_path(), 0
+        make_private_folder(self.path.parent)
+        file = open(self.path, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115
+        _lock(file)
+        self._known = self.path.open("rb", buffering=0)
+        return file
+
+    def _reopen(self, known: BinaryIO) -> BinaryIO | None:
+        try:
+            file = open(self.path, "ab", buffering=0, opener=_existing)  # noqa: SIM115
+        except (FileNotFoundError, PermissionError):
+            return None
+        if _lock(file) and os.path.sameopenfile(file.fileno(), known.fileno()):
+            known.seek(max(self._size - 1, 0))
+            tail = known.read()
+            if tail and all(
+                f'"event": "{RENAMED}"'.encode() in line for line in tail[1:].split(b"\n") if line
+            ):
+                self._size += len(tail) - 1
+                if not tail.endswith(b"\n"):
+                    self._waiting[:0] = b"\n"
+                with suppress(OSError):  # Some file systems have no modes.
+                    self.path.chmod(0o600)
+                return file
+        file.close()
+        return None
+
+
+def is_running(path: Path) -> bool:
+    """Whether some app is writing a run to this log just now."""
+    try:
+        with path.open("rb") as file:
+            return not _lock(file, shared=True)
+    except OSError:
+        return False
+
+
+def _existing(name: str, flags: int) -> int:
+    return os.open(name, flags & ~os.O_CREAT)
+
+
+def _lock(file: BinaryIO, shared: bool = False) -> bool:
+    """The system drops the lock when the file is closed or the process dies, so none is ever stale."""
+    if sys.platform != "win32":
+        import fcntl
+
+        try:
+            fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
+        except OSError as error:
+            return not isinstance(error, BlockingIOError)  # Some network file systems have no locks.
+    return True
