@@ -1,21 +1,24 @@
 """A download with a progress bar: an Ollama pull, or an embedded model."""
 
+import re
 import time
 from collections import deque
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
+from functools import partial
 
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import Static
 
-from council_tui.common.errors import CouncilError
-from council_tui.providers.embedded.download import download
+from council_tui.common.errors import CouncilError, UsageError
+from council_tui.common.text import one_line
+from council_tui.providers.embedded.download import download, unavailable_reason
 from council_tui.providers.ollama import OllamaProvider
 from council_tui.providers.ollama_models import PullProgress
 from council_tui.ui.app import CouncilApp
-from council_tui.ui.dialogs import Box, Dialog, key_hints
+from council_tui.ui.dialogs import AskText, Box, Dialog, key_hints
 from council_tui.ui.widgets.line import MUTED
 from council_tui.ui.workbench.wording import size_words
 
@@ -24,6 +27,7 @@ Source = Callable[[], AsyncGenerator[PullProgress, None]]
 _BAR_CELLS = 60
 _FRAME_SECONDS = 0.2
 _SPEED_FRAMES = 25
+_LONG_SECONDS = 15
 
 
 class DownloadScreen(Dialog[bool | None]):
@@ -102,27 +106,48 @@ class DownloadScreen(Dialog[bool | None]):
         ]
 
 
-async def pull(app: CouncilApp, host: OllamaProvider, model: str) -> bool:
-    """Whether the model arrived. Call it from a worker."""
-    return await _watch(app, f"Pulling {model}", lambda: host.pull(model))
-
-
-async def fetch_embedded(app: CouncilApp, model: str) -> bool:
-    """Whether the model arrived. Call it from a worker."""
-
-    async def source() -> AsyncGenerator[PullProgress, None]:
-        async with aclosing(download(model)) as reports:
-            async for done, total in reports:
-                yield PullProgress("checking" if done else "starting", done, total)
-
-    return await _watch(app, f"Downloading {model}", source)
-
-
-async def _watch(app: CouncilApp, title: str, source: Source) -> bool:
+async def fetch(app: CouncilApp, provider: str, model: str) -> bool:
+    """Pull a model into an Ollama host, or download an embedded one. Call it from a worker."""
+    if isinstance(host := app.controller.providers[provider], OllamaProvider):
+        screen = DownloadScreen(f"Pulling {model}", partial(host.pull, model))
+    else:
+        screen = DownloadScreen(f"Downloading {model}", partial(_embedded_download, model))
     started = time.monotonic()
-    whole = bool(await app.push_screen_wait(DownloadScreen(title, source)))
-    if whole:
-        app.controller.look_up_seats()
-        if time.monotonic() - started > 15:
-            app.controller.ring()
-    return whole
+    if not await app.push_screen_wait(screen):
+        return False
+    app.controller.look_up_seats()
+    if time.monotonic() - started > _LONG_SECONDS:
+        app.controller.ring()
+    return True
+
+
+async def ask_and_fetch(app: CouncilApp, provider: str, suggested: str = "") -> str | None:
+    """Ask for a model's name and fetch it. It returns the name once the model is there."""
+    if provider != "embedded":
+        title, hint = (
+            f"Pull a model into {provider}",
+            "As in qwen3:4b. ollama.com/library lists names and sizes.",
+        )
+    elif reason := unavailable_reason():
+        raise UsageError(reason)
+    else:
+        title, hint = "Download an embedded model", "A chat model's id on Hugging Face, as owner/name."
+    name_in = partial(_model_name, provider)
+    typed = await app.push_screen_wait(AskText(title, suggested, hint=hint, check=name_in))
+    return name_in(typed) if typed and await fetch(app, provider, name_in(typed)) else None
+
+
+def _model_name(provider: str, typed: str) -> str:
+    """People paste the command or the address from a model's web page."""
+    page = "huggingface.co/" if provider == "embedded" else "ollama.com/"
+    around = rf"^((ollama +)?(pull|run) +|{re.escape(provider)}/|(https?://)?{re.escape(page)}(library/)?)"
+    name = re.sub(r"^https?://", "", re.sub(around, "", one_line(typed))).rstrip("/")
+    if not name or " " in name:
+        raise UsageError("Type one model's name, with no spaces.")
+    return name
+
+
+async def _embedded_download(model: str) -> AsyncGenerator[PullProgress, None]:
+    async with aclosing(download(model)) as reports:
+        async for done, total in reports:
+            yield PullProgress("checking" if done else "starting", done, total)

@@ -11,11 +11,10 @@ from council_tui.providers.embedded.download import DEFAULT_MODEL, is_downloaded
 from council_tui.providers.ollama import OllamaProvider
 from council_tui.settings.personas import personas
 from council_tui.ui.app import CouncilApp
-from council_tui.ui.dialogs import AskText
 from council_tui.ui.screens.model_picker import pick_models
 from council_tui.ui.widgets.line import MUTED
 from council_tui.ui.workbench.ask_keys import AskKeys
-from council_tui.ui.workbench.downloads import fetch_embedded, pull
+from council_tui.ui.workbench.downloads import ask_and_fetch, fetch
 from council_tui.ui.workbench.search import Search
 from council_tui.ui.workbench.wording import BETTER_MODELS, POOR_ADVISER, STARTER_MODEL, size_words
 
@@ -40,7 +39,7 @@ async def offer(app: CouncilApp, *, asked: bool = False) -> None:
             return None
 
 
-def seat_personas(app: CouncilApp, model: Seat, remark: str = "") -> None:
+def _seat_personas(app: CouncilApp, model: Seat, remark: str = "") -> None:
     """Add three seats on one model, which differ enough to disagree."""
     briefs = personas()
     seats = [replace(model, name=title, persona=briefs[title]) for title in _CONTRASTING]
@@ -55,25 +54,31 @@ def _occupied(app: CouncilApp) -> bool:
 async def _pick(app: CouncilApp, search: Search) -> None:
     seats = await pick_models(app, "Welcome. Mark two or three models for your council", several=True)
     if len(seats) == 1 == sum(map(len, search.models.values())):
-        seat_personas(app, seats[0])
+        _seat_personas(app, seats[0])
     elif seats:
         app.controller.change_lineup(seats=seats[: limits.SEATS])
 
 
 async def _carry_out(app: CouncilApp, choice: str, search: Search) -> bool:
     """Whether anyone was seated."""
-    if choice == "y" and (is_downloaded(DEFAULT_MODEL.id) or await fetch_embedded(app, DEFAULT_MODEL.id)):
-        seat_personas(app, Seat("embedded", DEFAULT_MODEL.id), POOR_ADVISER)
-    elif choice == "p" and (host := _empty_ollama(app, search)):
-        asking = AskText("Pull a model", STARTER_MODEL, hint="ollama.com/library lists the names and sizes.")
-        if (model := await asking.unless_given(app, "")) and await pull(app, host, model):
-            seat_personas(app, Seat(host.endpoint.name, model))
+    if choice == "y":
+        if is_downloaded(DEFAULT_MODEL.id) or await fetch(app, "embedded", DEFAULT_MODEL.id):
+            _seat_personas(
+                app,
+                Seat("embedded", DEFAULT_MODEL.id),
+                f"{POOR_ADVISER} {app.keymap.short('models')} gets others.",
+            )
+    elif choice == "p":
+        host = _empty_ollama(app, search)
+        if model := await ask_and_fetch(app, host, STARTER_MODEL):
+            _seat_personas(app, Seat(host, model))
     return bool(app.controller.lineup.seats)
 
 
-def _empty_ollama(app: CouncilApp, search: Search) -> OllamaProvider | None:
-    answered = (app.controller.providers[name] for name in search.models)
-    return next((each for each in answered if isinstance(each, OllamaProvider)), None)
+def _empty_ollama(app: CouncilApp, search: Search) -> str:
+    return next(
+        (name for name in search.models if isinstance(app.controller.providers[name], OllamaProvider)), ""
+    )
 
 
 class _NothingFound(AskKeys):

@@ -15,7 +15,7 @@ class Search:
         self.on_news: Callable[[], object] = lambda: None
         self._providers = providers
         self._settled = asyncio.Event()
-        self._tasks = [asyncio.create_task(self._ask(name)) for name in providers]
+        self._tasks: list[asyncio.Task[object]] = [asyncio.create_task(self._ask(name)) for name in providers]
 
     @property
     def waiting_for(self) -> list[str]:

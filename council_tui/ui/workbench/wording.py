@@ -1,5 +1,7 @@
 """Sizes and advice that several screens share."""
 
+from council_tui.providers.embedded.download import DEFAULT_MODEL
+
 STARTER_MODEL = "llama3.2"
 POOR_ADVISER = "A model this small shows how a council works, but it is a poor adviser."
 BETTER_MODELS = (
@@ -17,3 +19,9 @@ def context_words(tokens: int | None) -> str:
     if not tokens or tokens < 1000:
         return str(tokens or "")
     return f"{round(tokens / (1024 if tokens % 1024 == 0 else 1000))}K"
+
+
+def download_words(model: str) -> str:
+    """What the user agrees to by downloading an embedded model."""
+    size = f"a {size_words(DEFAULT_MODEL.size)}" if model == DEFAULT_MODEL.id else "a"
+    return f"{model} runs inside this app, after {size} download from Hugging Face."
