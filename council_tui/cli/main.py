@@ -1,15 +1,20 @@
 """The `council` command. Each command is the file of its name here, whose `run` gives the exit status."""
 
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from io import TextIOWrapper
 
+from council_tui.cli.console import discard
 from council_tui.cli.parser import build_parser
 from council_tui.common.errors import CouncilError, UsageError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            # A file or a pipe gets every character, whatever the locale. A terminal gets what it can show.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     args = build_parser().parse_args(arguments)
     try:
         status: int = import_module(f"council_tui.cli.{args.command or 'screen'}").run(args)
@@ -20,7 +25,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        # The reader has gone, as `head` does. Python would otherwise complain as it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)  # The reader has gone, as `head` does.
         return 1
     return status

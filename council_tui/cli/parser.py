@@ -64,7 +64,10 @@ def _add_ask(ask: argparse.ArgumentParser) -> None:
     ask.add_argument("--json", action="store_true", help="print one event a line")
     ask.add_argument("--max-tokens", type=int, metavar="N", help="the limit of every reply")
     attach = ask.add_argument(
-        "--attach", action="append", metavar="PATH|URL", help="a document; repeat for more"
+        "--attach",
+        action="append",
+        metavar="PATH|URL",
+        help="a document, or - for standard input; repeat for more",
     )
     attach.complete = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}  # type: ignore[attr-defined]
     ask.add_argument("--send-pdf", action="store_true", help="send PDFs whole to the seats that take them")
