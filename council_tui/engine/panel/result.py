@@ -80,7 +80,7 @@ class PanelResult:
 
     def _verdict(self, placing: Placing) -> str:
         """A list item. Several reviews each get a line, with their scorer and their own total."""
-        item = f"- **{placing.label} · {markdown_text(placing.name)} · {placing.total} of {self.top_total}**"
+        item = f"- **{placing.label} · {markdown_text(placing.name)} · {placing.total} of {self.top_total}.**"
         several = self.review == "peers" or self.passes > 1
         lines = [markdown_text(self._signed(each) if several else each.reason) for each in placing.reviews]
         if placing.quotations:

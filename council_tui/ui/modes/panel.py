@@ -21,7 +21,8 @@ def scene(exchange: Exchange, page: int) -> Scene:
         return Scene(cards)
     # The scoring's own text is JSON, so its pane takes only the figures and what retry acts on.
     scoring = None if result.review == "peers" else _last(exchange, "score")
-    reasons = Card("Reasons", result.scoreboard, turn=scoring)
+    state = "one order only" if scoring and not (scoring.ok or scoring.running) else ""
+    reasons = Card("Reasons", result.scoreboard, turn=scoring, state=state)
     if (final := _last(exchange, "synthesis")) and (final.text or final.reasoning):
         return Scene([*cards, reasons], turn_card(final, "synthesis"))
     return Scene(cards, reasons)

@@ -14,7 +14,7 @@ _MOST_ROWS, _MOST_WIDE_ROWS = 4, 8
 """The panes need the height. Their Reasons pane has every row."""
 _LEAST_NAME_WIDTH, _MOST_NAME_WIDTH = 16, 28
 _LEAST_REASON_WIDTH = 24
-_GAP = 2
+_GAP = _LABEL_WIDTH = 2
 _OWN_MODEL = "*"
 _WEAK, _STRONG = 0.4 * TOP_SCORE, 0.8 * TOP_SCORE
 
@@ -25,8 +25,8 @@ def scoreboard(result: PanelResult, doing: Sequence[Part], width: int) -> list[P
     total_width = max(len(_total(each, result)) for each in rows) + _GAP
     seat_width = min(max(cell_len(each.name) + each.own_model for each in rows), _MOST_NAME_WIDTH)
     seat_width = max(seat_width, len("Seat"))
-    columns = _columns(result, width - len("1 A ") - total_width - min(seat_width, _LEAST_NAME_WIDTH))
-    left = width - len("1 A ") - total_width - sum(columns.values())
+    columns = _columns(result, width - _LABEL_WIDTH - total_width - min(seat_width, _LEAST_NAME_WIDTH))
+    left = width - _LABEL_WIDTH - total_width - sum(columns.values())
     seat_width = max(min(seat_width, left), 2)
     reason_width = left - seat_width - _GAP
     with_reasons = reason_width >= _LEAST_REASON_WIDTH and result.review == "chair"
@@ -34,13 +34,13 @@ def scoreboard(result: PanelResult, doing: Sequence[Part], width: int) -> list[P
     headings = "".join(
         _right(shortened(result.criteria[key], room - _GAP), room) for key, room in columns.items()
     )
-    head = f"    {set_cell_size('Seat', seat_width)}{headings}{_right('Total', total_width)}"
-    parts = [*_headline(result, doing, len(result.ranking) - len(rows), width)]
+    head = f"  {set_cell_size('Seat', seat_width)}{headings}{_right('Total', total_width)}"
+    parts = _headline(result, doing, len(result.ranking) - len(rows), width)
     parts.append((f"\n{head}{'  Reason' * with_reasons}", MUTED))
     for each in rows:
         weight, mark = "bold" if each.rank == 1 else "", _OWN_MODEL * each.own_model
         name = set_cell_size(shortened(each.name, seat_width - len(mark)) + mark, seat_width)
-        parts += [(f"\n{each.rank} ", MUTED), (f"{each.label} ", "bold"), (name, weight)]
+        parts += [(f"\n{each.label} ", "bold $text-primary"), (name, weight)]
         parts += (
             (_right(_number(each.scores[key]), room), _style(each.scores[key]))
             for key, room in columns.items()
