@@ -1,6 +1,6 @@
 """From what a caller asked for, in flags, JSON or keywords, to a `Job`."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from datetime import date
@@ -10,7 +10,8 @@ from typing import Any, Literal, TypeVar
 from council_tui.common.errors import UsageError
 from council_tui.common.validation import Invalid, validated
 from council_tui.engine.domains import Domain, Voice
-from council_tui.engine.gate import Allowance, Approval, Approve, Gate, parse_amount
+from council_tui.engine.events import Estimate
+from council_tui.engine.gate import Approval, Gate, parse_amount
 from council_tui.engine.job import Job
 from council_tui.engine.modes import check_mode, load_mode
 from council_tui.engine.rubrics import Rubric
@@ -20,6 +21,7 @@ from council_tui.settings.catalogue import DOMAINS, RUBRICS
 from council_tui.settings.lineup import COUNCILS, MODE_OF_OPTION, Lineup, implied_mode
 
 T = TypeVar("T")
+Approver = Callable[[Estimate], bool | Awaitable[bool]]
 
 CUSTOM_DOMAIN = "custom"
 
@@ -69,12 +71,19 @@ class Options:
         """The roster of a caller who named no seats."""
         raise UsageError(f"{self.spelt('seats')} is missing. Name at least one, such as ollama/llama3.2.")
 
-    def gate(self, approve: bool | Approve) -> Gate:
-        """A cap is an approval too, and holds even beside another."""
-        if self.max_cost is not None:
-            with self.blaming("max_cost"):
-                return Gate(allowance=Allowance(parse_amount(str(self.max_cost))))
-        return Gate(approve if callable(approve) else _once if approve is True else None)
+    def gate(self, approve: bool | Approver | None) -> Gate:
+        """A cap is an approval too, unless `approve` says no."""
+        with self.blaming("max_cost"):
+            cap = None if self.max_cost is None else parse_amount(str(self.max_cost))
+        standing = cap is not None if approve is None else approve is True
+
+        async def answer(estimate: Estimate) -> Approval:
+            said = approve(estimate) if callable(approve) else standing
+            if (await said if isinstance(said, Awaitable) else said) is not True:
+                return Approval("cancel")
+            return Approval("once") if cap is None else Approval("session", cap)
+
+        return Gate(answer)
 
     def job(self, question: str, providers: Collection[str], always_safe: bool) -> Job:
         """The job, less its documents. Each fault is a `UsageError` that names its option."""
@@ -114,7 +123,7 @@ class Options:
         replaced: dict[str, Any] = dict.fromkeys(set(given) & set(MODE_OF_OPTION) & set(vars(saved)))
         return replace(saved, seats=seats or tuple(kept), mode=mode or saved.mode, **replaced)
 
-    def _readers(self, lineup: Lineup) -> dict[str, Callable[[Any], object]]:
+    def _readers(self, lineup: Lineup) -> dict[str, Callable[[Any], Any]]:
         """For each option that is a field of `Job`, how its value is read."""
 
         def seat(given: str | Seat) -> Seat:
@@ -157,10 +166,6 @@ def _check_providers(seats: Sequence[Seat | None], providers: Collection[str]) -
         if seat and seat.provider not in providers:
             remedy = missing_provider_remedy(seat.provider, providers)
             raise UsageError(f"No provider is set up for {seat.address[:80]}. {remedy}")
-
-
-async def _once(_: object) -> Approval:
-    return Approval("once")
 
 
 def _whole_number(given: object) -> int:

@@ -51,7 +51,7 @@ def run(args: Namespace) -> int:
         raise UsageError("--resume opens the app, and cannot go with ask. Leave one of them out.")
     if [args.question, *sources].count("-") > 1:
         raise UsageError("Standard input can be read only once. Give - as the question or to one --attach.")
-    council = council_for(providers_for(config), flags.gate(args.yes))
+    council = council_for(providers_for(config), flags.gate(args.yes or None))
     job = flags.job(
         _piped_question() if args.question == "-" else args.question, council.providers, config.safe
     )

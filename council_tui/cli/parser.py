@@ -37,6 +37,9 @@ def build_parser() -> argparse.ArgumentParser:
     serve = command("serve", "answer over HTTP")
     serve.add_argument("--host", help="the address to listen on (default: HOST, or 127.0.0.1)")
     serve.add_argument("--port", help="the port (default: PORT, or 8800)")
+    serve.add_argument(
+        "--safe", action="store_true", default=argparse.SUPPRESS, help="safe mode for every request"
+    )
     command("completion", "print a shell completion script").add_argument(
         "shell", choices=("bash", "zsh", "fish", "tcsh")
     )
