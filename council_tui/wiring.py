@@ -1,7 +1,7 @@
 """From settings to a ready council, for every front end."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from council_tui.engine.council import Council
 from council_tui.engine.gate import Gate
@@ -20,7 +20,11 @@ def providers_for(config: Config) -> dict[str, Provider]:
 def council_for(
     providers: Mapping[str, Provider], gate: Gate, transcript: Transcript | None = None
 ) -> Council:
-    return Council(providers, gate, transcript or Transcript(), explain_missing=missing_provider_remedy)
+    return Council(providers, gate, transcript or Transcript(), explain_missing=no_such_provider)
+
+
+def no_such_provider(name: str, known: Collection[str]) -> str:
+    return f"No provider named {name} is set up. {missing_provider_remedy(name, known)}"
 
 
 async def close_providers(providers: Mapping[str, Provider]) -> None:

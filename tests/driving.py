@@ -42,7 +42,9 @@ class User:
     @property
     def screen(self):
         """The text of the screen on top."""
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips()).replace(
+            "\xa0", " "
+        )
 
     @property
     def prompt(self):

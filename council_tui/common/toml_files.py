@@ -27,8 +27,8 @@ def read_table(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f'{path} is not valid TOML: {error}. Write each line as key = "text".') from None
-    if table.pop("version", FORMAT_VERSION) != FORMAT_VERSION:
-        raise UsageError(f"{path}: version is not {FORMAT_VERSION}. Upgrade council-tui to open this file.")
+    if str(table.pop("version", FORMAT_VERSION)) != str(FORMAT_VERSION):
+        raise UsageError(f"{path}: version must be {FORMAT_VERSION}. For a later one, upgrade council-tui.")
     return table
 
 

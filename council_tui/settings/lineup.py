@@ -1,6 +1,6 @@
 """A lineup: the seats, the mode and the options, which is all of a job but its question."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -18,7 +18,8 @@ MODE_OF_OPTION = {
     "rounds": "debate",
     **dict.fromkeys(("judge", "review", "rubric", "both_orders"), "panel"),
     **dict.fromkeys(
-        ("domain", "context", "claim", "options", "oracle", "resolve_by", "user_score"), "decision"
+        ("domain", "custom_voices", "context", "claim", "options", "oracle", "resolve_by", "user_score"),
+        "decision",
     ),
 }
 
@@ -77,18 +78,21 @@ class Lineup:
         )
 
 
-def implied_mode(mode: str | None, given: Sequence[str]) -> str | None:
-    """The mode that was named, or that the `given` options belong to. Options of two modes are refused."""
+def implied_mode(mode: str | None, given: Sequence[str], spell: Callable[[str], str] = str) -> str | None:
+    """The mode that was named, or that the `given` options belong to. Options of two modes are refused.
+
+    `spell` writes an option as the caller knows it.
+    """
     reason = "the mode is"
     for option in given:
         if (needed := MODE_OF_OPTION.get(option)) is None:
             continue
         if mode is not None and needed != check_mode(mode):
             raise UsageError(
-                f"{option} belongs to {needed} mode, but {reason} {mode}. Leave one of them out."
+                f"{spell(option)} belongs to {needed} mode, but {reason} {mode}. Leave one of them out."
             )
         if mode is None:
-            mode, reason = needed, f"{option} belongs to"
+            mode, reason = needed, f"{spell(option)} belongs to"
     return mode and check_mode(mode)
 
 

@@ -39,7 +39,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
     "Asking": (
         Action("send", "Send the question", "commands.asking:send", "enter", "prompt", when.idle, "Send"),
         Action("newline", "Start a new line", "commands.asking:newline", "ctrl+j,shift+enter", "prompt"),
-        Action("stop", "Stop the run", "commands.asking:stop", "ctrl+g", available=when.running, label="Stop"),
+        Action("stop", "Stop the run", "commands.asking:stop", "ctrl+g", available=when.working, label="Stop"),
         Action("continue", "Continue the unfinished run", "commands.asking:carry_on", "ctrl+g", available=when.unfinished, label="Continue", offered=True),
         Action("mode", "Switch the mode", "commands.setup:switch_mode", "ctrl+t", label="Mode", completer="commands.setup:mode_names"),
         Action("options", "Set the mode's options", "commands.setup:options", "f2"),
@@ -103,6 +103,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("models", "Ollama models: pull, load, unload", "workbench.commands:models", "f3"),
         Action("domains", "Edit the Decision domains", "decision.commands:edit_domains"),
         Action("theme", "Change the theme", "commands.general:theme"),
+        Action("redraw", "Redraw the screen", "commands.general:redraw"),
         Action("palette", "All commands", "commands.general:palette", "ctrl+p", label="Commands"),
         Action("help", "Help", "commands.general:show_help", "f1", label="Help"),
         Action("quit", "Quit", "commands.general:quit_app", "ctrl+q"),
@@ -120,7 +121,9 @@ def bindings_for(scope: Scope) -> Iterator[Binding]:
         if action.scope == scope and action.id not in TYPING_ACTIONS:
             # An action with no key still needs a binding, for a user's keymap to find it by id.
             keys = action.keys or f"unbound-{action.id}"
-            yield Binding(keys, f"app.do('{action.id}')", action.title, show=False, id=action.id)
+            # A key that moves the focus must do so before the next key is handed out.
+            priority = action.handler.endswith(":switch_focus")
+            yield Binding(keys, f"app.do('{action.id}')", action.title, priority=priority, id=action.id)
 
 
 def resolve(name: str) -> Any:

@@ -88,7 +88,7 @@ class CouncilApp(TerminalApp[None]):
 
     def action_help_quit(self) -> None:
         """What ctrl+c does when there is no selection to copy."""
-        if self.controller.council.busy and self.screen is self.main:
+        if ACTIONS["stop"].available(self) and self.screen is self.main:
             self.do("stop")
         else:
             self.tell("Press ctrl+q to quit.")

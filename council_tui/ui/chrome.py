@@ -2,6 +2,7 @@
 
 import time
 from decimal import Decimal
+from os.path import commonprefix
 from textwrap import wrap
 from typing import TYPE_CHECKING
 
@@ -94,7 +95,9 @@ def hints(app: "CouncilApp", scope: Scope, typed: str, width: int) -> list[Part]
     """What the command being typed may become, or else the likely next steps."""
     groups: list[list[Part]]
     if found := completions(app, typed):
-        words = [text.strip() if " " not in typed else text.partition(" ")[2] for text in found[:40]]
+        # The command and the folders that have been typed already need no repeating.
+        begun = max(typed.find(" "), commonprefix(found).rstrip("/").rfind("/")) + 1 if " " in typed else 0
+        words = [text[begun:].strip() for text in found[:40]]
         titles = (
             ACTIONS[word[1:]].title if word[1:] in ACTIONS and len(found) <= 3 else "" for word in words
         )

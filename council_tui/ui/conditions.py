@@ -15,6 +15,10 @@ def running(app: "CouncilApp") -> bool:
     return app.controller.council.busy
 
 
+def working(app: "CouncilApp") -> bool:
+    return running(app) or bool(app.controller.activity)
+
+
 def idle(app: "CouncilApp") -> bool:
     return not running(app)
 
@@ -44,7 +48,7 @@ def settled_in(*modes: str) -> Callable[["CouncilApp"], bool]:
 
 
 def unfinished(app: "CouncilApp") -> bool:
-    return idle(app) and (shown := app.controller.shown) is not None and shown.unfinished
+    return not working(app) and (shown := app.controller.shown) is not None and shown.unfinished
 
 
 def _has_outcome(app: "CouncilApp", *modes: str) -> bool:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from council_tui.ui.themes import SEAT_COLOURS
+from council_tui.ui.widgets.line import Part
 
 
 class SeatColours:
@@ -30,3 +31,9 @@ class SeatColours:
 
     def style(self, name: str | None) -> str:
         return f"$seat-{number}" if (number := self.number(name)) else "$text-primary"
+
+    def filled_in(self, parts: Sequence[Part]) -> list[Part]:
+        """The parts, with each style `seat:NAME` turned into that seat's colour."""
+        return [
+            (text, self.style(style[5:]) if style.startswith("seat:") else style) for text, style in parts
+        ]

@@ -15,6 +15,8 @@ _EMPHASIS = re.compile(r"(?<!\d)\*\*|\*\*(?!\d)|`")
 _TAG = re.compile(r"</?(?:b|i|p|strong|em)>")
 _SLOT = re.compile(r"<[^\W\d][^<>]*>|\{[^\W\d][^{},]*\}|\[(?:your|insert|state|one) [^\]]*\]", re.IGNORECASE)
 _CLAUSE_BREAK = re.compile(r"[:：,，;；.。]|\s[-–—]\s|—|\bthat\b|\bdass\b")
+_LONE_DIGIT = re.compile(r"\W*\d\W*")
+_OF_NUMBER = re.compile(r"\d|\b(how|what|which|when|number|wie|welche\w*|wann)\b|多少|几", re.IGNORECASE)
 _QUOTES = {'"': '"', "“": "”", "„": "“", "'": "'", "「": "」", "[": "]", "<": ">"}
 
 
@@ -42,6 +44,11 @@ def stated_position(reply: str) -> str | None:
     ):
         return None
     return _position(text)
+
+
+def can_answer(position: str, question: str) -> bool:
+    """Small models read "Position:" as a rank and write 1. A lone digit answers only a question of number."""
+    return not _LONE_DIGIT.fullmatch(position) or bool(_OF_NUMBER.search(question))
 
 
 def _lines(reply: str) -> list[str]:

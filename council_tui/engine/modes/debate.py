@@ -6,8 +6,9 @@ from functools import cache
 from string import ascii_uppercase
 
 from council_tui.common.errors import UsageError
+from council_tui.engine.anonymity import without_self_identification
 from council_tui.engine.convergence.measure import THRESHOLD, similarity
-from council_tui.engine.convergence.positions import position_of, stated_position
+from council_tui.engine.convergence.positions import can_answer, position_of, stated_position
 from council_tui.engine.convergence.standings import DebateResult, Ending, Round, Stand, measure_round
 from council_tui.engine.events import DebateConverged, DebateRoundStarted
 from council_tui.engine.job import Job
@@ -121,15 +122,16 @@ class _Debate:
         turn = await self._turn(Call(pid, "debate", _task(self._run.job, number, label, replies), number))
         if not turn.ok:
             return turn
-        reply = quoted_reply(turn, label)
-        if (position := position_of(turn.text)) is None:
-            follow_up = await self._turn(_ask_position(pid, number, reply))
+        text = without_self_identification(turn.text, turn.who)
+        reply = quoted_reply(turn, label, text)
+        if (position := self._if_an_answer(position_of(turn.text))) is None:
+            follow_up = await self._turn(_ask_position(pid, number, quoted("reply", text)))
             if (
                 position := stated_position(follow_up.text)
                 if follow_up.ok and not follow_up.hit_limit
                 else None
             ):
-                reply = quoted_reply(turn, label, f"{turn.text}\n\nPosition: {position}")
+                reply = quoted_reply(turn, label, f"{text}\n\nPosition: {position}")
         last_line = self._last_lines.get(pid)
         moved = bool(position and last_line and self._similarity(position, last_line) < THRESHOLD)
         if position:
@@ -146,6 +148,9 @@ class _Debate:
         stands = [self._stands[pid] for pid in self._labels if pid in self._stands]
         self._rounds[number - 1 :] = [measure_round(number, stands, self._similarity)]
         self._run.show(self.result())
+
+    def _if_an_answer(self, position: str | None) -> str | None:
+        return position if position and can_answer(position, self._run.job.question) else None
 
     def _without_position(self) -> set[str]:
         return {pid for pid, stand in self._stands.items() if stand.position is None}

@@ -4,10 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from council_tui.common.errors import CouncilError, UsageError
+from council_tui.engine.job import Job
 from council_tui.engine.transcript import Transcript
 from council_tui.ui.app import CouncilApp
 from council_tui.ui.modes import view_of
 from council_tui.ui.slash import addressee, parse_command
+from council_tui.ui.workbench.first_start import offer
+from council_tui.ui.workbench.missing import ready_to_run
 
 
 def send(app: CouncilApp, _: str) -> None:
@@ -36,9 +39,14 @@ async def _ask(app: CouncilApp, text: str) -> bool:
         raise UsageError(f"The council is still answering. Wait, or stop it with {app.keymap.short('stop')}.")
     if controller.activity:
         raise UsageError(f"Not sent yet. {controller.activity}")
+    if not controller.lineup.seats:
+        await offer(app, asked=True)
+        if not controller.lineup.seats:
+            return False
     seat, question = addressee(text, controller.lineup.seats)
     alone = {"seats": (replace(seat, enabled=True),), "mode": "roundtable"} if seat else {}
-    job = controller.job(question, **alone)
+    if (job := await _ready(app, controller.job(question, **alone))) is None:
+        return False
     prepare = view_of(job.mode).prepare
     if (prepared := await prepare(app, job) if prepare else job) is None:
         return False
@@ -47,8 +55,13 @@ async def _ask(app: CouncilApp, text: str) -> bool:
     return exchange is not None and any(turn.text for turn in exchange.turns.values())
 
 
+async def _ready(app: CouncilApp, job: Job) -> Job | None:
+    return await ready_to_run(app, job, named=app.controller.first_seated)
+
+
 def stop(app: CouncilApp, _: str) -> None:
     app.controller.council.cancel()
+    app.workers.cancel_group(app, "activity")
 
 
 async def carry_on(app: CouncilApp, _: str) -> None:
@@ -62,7 +75,8 @@ async def again(app: CouncilApp, _: str) -> None:
         old = shown.job
         new = app.controller.job(old.question)
         particulars: dict[str, Any] = {"context": old.context, "claim": old.claim, "options": old.options}
-        await app.controller.run(replace(new, repeats=old.repeats or old.id, **particulars))
+        if job := await _ready(app, replace(new, repeats=old.repeats or old.id, **particulars)):
+            await app.controller.run(job)
 
 
 def reword(app: CouncilApp, _: str) -> None:

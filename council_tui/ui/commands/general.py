@@ -36,5 +36,9 @@ async def theme(app: CouncilApp, name: str) -> None:
         app.controller.keep(replace(app.controller.memory, theme=app.theme))
 
 
+def redraw(app: CouncilApp, _: str) -> None:
+    app.action_redraw()
+
+
 def quit_app(app: CouncilApp, _: str) -> None:
     app.exit()

@@ -19,7 +19,7 @@ def switch_focus(app: CouncilApp, _: str) -> None:
     if app.main.scope == "prompt":
         app.main.stage.step(0)
     else:
-        app.main.prompt.focus()
+        app.main.set_focus(app.main.prompt)
 
 
 def zoom(app: CouncilApp, _: str) -> None:

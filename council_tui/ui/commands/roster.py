@@ -21,7 +21,7 @@ _NOBODY = "\0"
 
 def switch_focus(app: CouncilApp, _: str) -> None:
     if app.main.roster.has_focus:
-        app.main.prompt.focus()
+        app.main.set_focus(app.main.prompt)
     else:
         app.main.go_to_roster()
 

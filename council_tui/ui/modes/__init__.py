@@ -29,7 +29,7 @@ class ModeView:
     """The panes of a page, counted from 1. It is called for every frame."""
     pages: Callable[[Exchange], int] = lambda exchange: 1
     banner: Callable[[Exchange, int, int], list[Part]] | None = None
-    """What stands above the panes, given the page and the width. It may hold newlines."""
+    """What stands above the panes, for a page and a width. It may hold newlines and `seat:NAME` styles."""
     prepare: "Callable[[CouncilApp, Job], Awaitable[Job | None]] | None" = None
     """Asks whatever the mode needs beyond the question. None sends nothing and gives the question back."""
 

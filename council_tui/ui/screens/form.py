@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from textual import on
+from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
@@ -54,22 +55,6 @@ class Cycle(Widget, can_focus=True):
         self.value = self._choices[(self._choices.index(self.value) + by) % len(self._choices)]
 
 
-class _LongField(Area):
-    """The arrow keys leave it at its first and last lines."""
-
-    def action_cursor_up(self, select: bool = False) -> None:
-        if not select and self.navigator.is_first_wrapped_line(self.cursor_location):
-            self.screen.focus_previous()
-        else:
-            super().action_cursor_up(select)
-
-    def action_cursor_down(self, select: bool = False) -> None:
-        if not select and self.navigator.is_last_wrapped_line(self.cursor_location):
-            self.screen.focus_next()
-        else:
-            super().action_cursor_down(select)
-
-
 class Form(Dialog[T | None]):
     """`build` makes the result from each row's text by key, or raises `CouncilError` to refuse it."""
 
@@ -78,16 +63,19 @@ class Form(Dialog[T | None]):
         Box { width: 78; }
         VerticalScroll { height: auto; max-height: 75vh; scrollbar-size-vertical: 1; }
         Horizontal { height: auto; }
+        .note { margin-top: 1; }
         .label { width: 16; color: $text-muted; }
-        Horizontal:focus-within .label { color: $text-accent; text-style: bold; }
+        .current .label { color: $text-accent; text-style: bold; }
         Input, Area, Cycle { width: 1fr; }
         Area { max-height: 5; }
         Area .text-area--placeholder, Input > .input--placeholder { color: $text-muted; text-style: italic; }
     }
     """
     BINDINGS = [
-        Binding("down", "app.focus_next"),
-        Binding("up", "app.focus_previous"),
+        # With priority, the focus has moved before the next key is handed out, however fast it comes.
+        Binding("down", "move(1)", priority=True),
+        Binding("up", "move(-1)", priority=True),
+        Binding("tab", "app.focus_next", priority=True),
         Binding("enter", "accept"),
     ]
 
@@ -123,6 +111,17 @@ class Form(Dialog[T | None]):
             yield self._note
             yield Static(key_hints(*keys, ("esc", "Cancel")))
 
+    def on_descendant_focus(self) -> None:
+        for row in self.query(Horizontal):
+            row.set_class(self.focused in row.children, "current")
+
+    def action_move(self, by: int) -> None:
+        if isinstance(area := self.focused, Area):
+            at_edge = area.navigator.is_last_wrapped_line if by > 0 else area.navigator.is_first_wrapped_line
+            if not at_edge(area.cursor_location):
+                raise SkipAction
+        (self.focus_next if by > 0 else self.focus_previous)()
+
     @on(Input.Submitted)
     @on(Area.Submitted)
     def action_accept(self) -> None:
@@ -141,4 +140,4 @@ class _Rows(VerticalScroll, can_focus=False, inherit_bindings=False):
 def _editor(row: Row) -> Cycle | Area | Field:
     if row.choices:
         return Cycle(row.choices, row.value)
-    return (_LongField if row.long else Field)(row.value, placeholder=row.hint)
+    return (Area if row.long else Field)(row.value, placeholder=row.hint)

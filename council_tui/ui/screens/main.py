@@ -75,7 +75,7 @@ class MainScreen(Screen[None]):
 
     def go_to_roster(self) -> None:
         self.roster.display = True
-        self.roster.focus()
+        self.set_focus(self.roster)
 
     def on_mount(self) -> None:
         self.draw()
@@ -115,6 +115,7 @@ class MainScreen(Screen[None]):
         self.roster.show(seats, controller.infos)
         self.prompt.placeholder = "Ask a follow-up" if shown else "Ask the council"
 
+        page = controller.place.page
         banner = view_of(shown.job.mode).banner if shown else None
         parts = {
             "header": chrome.header(controller, full),
@@ -122,7 +123,7 @@ class MainScreen(Screen[None]):
             if sidebar or self.stage.zoomed
             else roster.roster_strip(seats, controller.colours, full),
             "question": chrome.question(controller, width),
-            "banner": banner(shown, controller.place.page, width) if banner and shown else [],
+            "banner": controller.colours.filled_in(banner(shown, page, width)) if banner and shown else [],
             "notes": chrome.notes(controller, width),
             "hints": chrome.hints(app, scope, self._command, full),
             "caret": [(">", KEY if scope == "prompt" else MUTED)],

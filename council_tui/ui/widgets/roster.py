@@ -56,7 +56,11 @@ class Roster(OptionList):
             (f"{'●' if seat.enabled else '○'} {name}", style),
             (price.rjust(_TEXT_WIDTH - 3 - cell_len(name)), "$text-warning" if "$" in price else MUTED),
         ]
-        details = [seat.model if seat.name else "", _options(seat), one_line(seat.persona, _TEXT_WIDTH * 2)]
+        details = [
+            "" if seat.model in seat.label or not seat.name else seat.model,
+            _options(seat),
+            one_line(seat.persona, _TEXT_WIDTH * 2),
+        ]
         if info:
             where = [info.host, retention_of(seat, info)]
             details += where if len(" · ".join(where)) > _TEXT_WIDTH - 3 else [" · ".join(where)]

@@ -61,7 +61,7 @@ class Stage(Widget):
     def choose(self, index: int) -> None:
         self._active, self._chosen = index % len(self._cards), True
         self._draw()
-        self.pane.focus()
+        self.screen.set_focus(self.pane)
 
     def step(self, by: int) -> None:
         self.choose(self._active + by)
