@@ -14,7 +14,7 @@ from council_tui.engine.prompts import DATA
 _OWN, _MODEL, _MAKER = "\ue000", "\ue001", "\ue002"
 _VERBATIM = r"(?s:```.*?(?:```|\Z))|`[^`\n]+`|^ {0,3}>.*|\"[^\"\n]{1,400}\"|“[^“”\n]{1,400}”"
 """Code and quotations, whose words are not the writer's own."""
-_SENTENCE_START = r"(?:^|(?<=[.!?:] )|(?<=[。！？])|(?<=^[-*] )|(?<=\bhi, )|(?<=hello, ))"
+_SENTENCE_START = r"(?:^|(?<=[.!?:] )|(?<=[。！？])|(?<=^[-*] )|(?<=\bhi, )|(?<=hello, )|(?<=\bwell, ))"
 
 
 def without_self_identification(text: str, who: Participant) -> str:
@@ -70,7 +70,8 @@ def _known_names() -> re.Pattern[str]:
 def _statements() -> re.Pattern[str]:
     own, maker = f"{_OWN}++", f"(?:the )?[{_OWN}-{_MAKER}]++"
     name = rf"[*_]{{0,2}}(?:{maker}['’]s )?[{_OWN}{_MODEL}]++[*_]{{0,2}}"
-    made = rf"(?:(?:that|which) was )?{_any('made_by')} {maker}"
+    made = rf"(?:(?:that|which) was )?(?:\w+ly )?{_any('made_by')} (?:\w+ ){{0,3}}?{maker}"
+    made += rf"(?: (?:under|at|of) {maker})?(?: to be [^.\n]{{1,40}}(?=\.))?"
     kind = rf"(?:[\w-]+,? ){{0,4}}(?:\w+-)?{_any('kinds')}"
     role = rf"(?:{_any('articles')}|{maker}['’]s) {kind}"
     about = rf"(?:, {role})?(?:,? {made})?(?: \([^()\n]{{1,60}}\))?"
@@ -78,11 +79,13 @@ def _statements() -> re.Pattern[str]:
         rf"(?:(?:{role},? (?:named|called) )?{name}{about}|{role},? {made}|(?:an? )?{maker}(?:['’]s)? {kind})"
     )
 
-    claim = rf"{_any('i_am')} {me}|i(?: was| am|['’]m|(?: have|['’]ve) been) {made}"
-    claim += rf"|(?:this is )?{name} (?:here|speaking)"
+    claim = rf"{_any('i_am')} {me}|i(?: was| am|['’]m|(?: have|['’]ve) been) (?!from){made}"
+    claim += rf"|this is {name} (?:here|speaking)|{own} (?:here|speaking)(?=[.:!]|, i\b)"
+    claim += rf"|this (?:answer|reply|response) (?:was written by|is from) {name}{about}"
     openings = (
-        rf"{_any('speaking_as')} {me},? (?={_any('first_person')}\b)",
-        rf"as {own}{about}, (?!{name}|and\b|or\b)",
+        rf"(?:\*\*)?{_any('speaking_as')} {me},?\** (?={_any('first_person')}\b)",
+        rf"(?:speaking )?as {me}, (?!{name}|(?:and|or|its?|this|an?)\b)",
+        rf"\({_any('i_am')} {me}[^()\n]{{0,20}}\) *",
         rf"(?:{claim})(?:[.!:;](?=\s|\Z) *|,? (?:and|but|so|und|et|y) (?!{name})|, (?!{name})| ?[—–] ?|$)",
         rf"(?:你好[，！])?(?:我是|我叫|作为)(?:[^。，\n]{{0,30}}的[^。，\n]{{0,12}})? ?{name} ?"
         r"(?:，[^。，\n]{0,30}(?:模型|助手))?[。，！]",
@@ -96,7 +99,7 @@ def _statements() -> re.Pattern[str]:
     # `Claude: …` is a speaker's label only if no later line is labelled too, as in a comparison.
     heading = rf"\A[#*\s]{{0,9}}(?:(?:{titled})[*:]*\n|{own}\**:\**(?![\s\S]*\n[^\n:]{{1,30}}:))\s*"
     credit = r"(?:written|generated|answered|answer|response|signed)(?: by| from|:)"
-    signing = rf"\n[*_(]{{0,3}}(?:(?:[—–~]|--) ?|{credit} |{_any('sign_offs')},\s+)"
+    signing = rf"(?<!:)(?<!:\n)\n[*_(]{{0,3}}(?:(?:[—–~]|--) ?|{credit} |{_any('sign_offs')},\s+)"
     ending = r"(?=\s*+(?:\W{0,4}position\b[^\n]*\s*)?\Z)"
     signature = rf"(?:{signing}|(?<=[.!?])(?: [—–]|\n\n-) ?){name}{about}[.*_)]*{ending}"
 
