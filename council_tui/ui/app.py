@@ -2,7 +2,8 @@
 
 import inspect
 from collections.abc import Awaitable, Callable
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from rich.traceback import Traceback
 from textual.notifications import SeverityLevel
@@ -18,6 +19,9 @@ from council_tui.ui.screens.main import MainScreen
 from council_tui.ui.terminal import TerminalApp
 from council_tui.ui.themes import load_themes
 from council_tui.wiring import close_providers, providers_for
+
+if TYPE_CHECKING:
+    from council_tui.ui.keeping import Keeper
 
 
 class CouncilApp(TerminalApp[None]):
@@ -37,6 +41,16 @@ class CouncilApp(TerminalApp[None]):
         self.main = MainScreen(self)
         return self.main
 
+    @cached_property
+    def keeper(self) -> "Keeper":
+        from council_tui.ui.keeping import Keeper
+
+        return Keeper(self)
+
+    def exit(self, *args: Any, **options: Any) -> None:
+        self.keeper.leave()  # Before the run is cancelled, so that it is saved as interrupted.
+        super().exit(*args, **options)
+
     def on_mount(self) -> None:
         self.set_keymap({name: keys or f"unbound-{name}" for name, keys in self.keymap.chosen.items()})
 
@@ -46,6 +60,7 @@ class CouncilApp(TerminalApp[None]):
         self.attempt(resolve("start:after_first_paint"))
 
     async def on_unmount(self) -> None:
+        self.keeper.close()
         self.controller.close()
         await close_providers(self.controller.providers)
 

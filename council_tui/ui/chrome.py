@@ -2,7 +2,6 @@
 
 import time
 from decimal import Decimal
-from os.path import commonprefix
 from textwrap import wrap
 from typing import TYPE_CHECKING
 
@@ -96,7 +95,7 @@ def hints(app: "CouncilApp", scope: Scope, typed: str, width: int) -> list[Part]
     groups: list[list[Part]]
     if found := completions(app, typed):
         # The command and the folders that have been typed already need no repeating.
-        begun = max(typed.find(" "), commonprefix(found).rstrip("/").rfind("/")) + 1 if " " in typed else 0
+        begun = max(typed.find(" "), typed.rfind("/")) + 1 if " " in typed else 0
         words = [text[begun:].strip() for text in found[:40]]
         titles = (
             ACTIONS[word[1:]].title if word[1:] in ACTIONS and len(found) <= 3 else "" for word in words

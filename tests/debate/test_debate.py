@@ -15,7 +15,7 @@ BROKEN = Reply(status=400, error="broken")
 
 @pytest.fixture
 async def debate(server):
-    """Each argument scripts one seat's replies. It gives the `done` event, with all events on `debate.events`."""
+    """Each argument scripts one seat's replies. It gives `done`; `debate.events` has every event."""
 
     async def run(*scripts, gate=None, provider="ollama", **options):
         for number, replies in enumerate(scripts, 1):

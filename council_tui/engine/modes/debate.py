@@ -126,11 +126,8 @@ class _Debate:
         reply = quoted_reply(turn, label, text)
         if (position := self._if_an_answer(position_of(turn.text))) is None:
             follow_up = await self._turn(_ask_position(pid, number, quoted("reply", text)))
-            if (
-                position := stated_position(follow_up.text)
-                if follow_up.ok and not follow_up.hit_limit
-                else None
-            ):
+            stated = stated_position(follow_up.text) if follow_up.ok and not follow_up.hit_limit else None
+            if position := self._if_an_answer(stated):
                 reply = quoted_reply(turn, label, f"{text}\n\nPosition: {position}")
         last_line = self._last_lines.get(pid)
         moved = bool(position and last_line and self._similarity(position, last_line) < THRESHOLD)
