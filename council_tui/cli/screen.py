@@ -13,7 +13,14 @@ from council_tui.settings.memory import recall
 
 def run(args: Namespace) -> int:
     config, memory = load_config(), recall()
-    lineup = COUNCILS.load(args.council) if args.council else memory.lineup
+    lineup, session = memory.lineup, None
+    if args.resume is not None:
+        from council_tui.sessions.lineup import lineup_of
+        from council_tui.sessions.loading import open_session
+
+        session = open_session(args.resume)
+        lineup = lineup_of(session.transcript, lineup)
+    lineup = COUNCILS.load(args.council) if args.council else lineup
     seats = tuple(map(Seat.parse, args.seats or ())) or lineup.seats or memory.lineup.seats
     lineup = replace(lineup, seats=seats, mode=args.mode or lineup.mode, safe=args.safe or lineup.safe)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
@@ -21,4 +28,4 @@ def run(args: Namespace) -> int:
 
     from council_tui.ui.launch import launch
 
-    return launch(replace(config, save=config.save and not args.no_save), memory, lineup)
+    return launch(replace(config, save=config.save and not args.no_save), memory, lineup, session)

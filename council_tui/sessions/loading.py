@@ -7,14 +7,14 @@ from typing import Any
 
 from council_tui.common.errors import StorageError, UsageError
 from council_tui.common.jsonl import read_records
-from council_tui.common.text import one_line
+from council_tui.common.text import clean, one_line
 from council_tui.common.tokens import likely_tokens
 from council_tui.common.validation import validated
 from council_tui.documents.document import Document
 from council_tui.engine import events as ev
 from council_tui.engine.modes import load_mode
 from council_tui.engine.prices import Usage
-from council_tui.engine.transcript import INTERRUPTED, Transcript, _interruption, apply
+from council_tui.engine.transcript import INTERRUPTED, Exchange, Transcript, apply, interruption
 from council_tui.sessions.folder import find_log, path_of, saved_logs
 from council_tui.sessions.log_file import RENAMED, VERSION
 from council_tui.sessions.results import changed_by
@@ -30,6 +30,8 @@ class Session:
     size: int
     """How many bytes of the log it was read from."""
     transcript: Transcript
+    last_run: Exchange
+    """Not always the last exchange, since an earlier one can be run again."""
     name: str = ""
     """What the user has renamed it to."""
     warning: str | None = None
@@ -40,11 +42,12 @@ class Session:
 
     @property
     def title(self) -> str:
-        return self.name or title_of(self.transcript)
+        question = self.transcript.exchanges[0].job.question
+        return self.name or one_line(question[: TITLE_CHARACTERS * 10], TITLE_CHARACTERS)
 
-
-def title_of(transcript: Transcript) -> str:
-    return one_line(transcript.exchanges[0].job.question[: TITLE_CHARACTERS * 10], TITLE_CHARACTERS)
+    @property
+    def interrupted(self) -> bool:
+        return self.last_run.done is not None and self.last_run.done.status == INTERRUPTED.status
 
 
 def open_session(wanted: str = "") -> Session:
@@ -61,16 +64,20 @@ class NoConversation(StorageError):
     """Not even the first question of a log can be read."""
 
 
-def load_session(path: Path) -> Session:
+def load_session(path: Path, *, live: bool = False) -> Session:
+    """A run that has no end is interrupted, unless it is known to be `live` in another app."""
     for _ in range(3):  # Another app may be adding to it, and the size must be that of what was read.
         size, reader = _size_of(path), _Reader()
         warning = read_records(path, reader.read, version=VERSION).warning
         if size == _size_of(path):
             break
-    reader.end_run(INTERRUPTED)
-    if not reader.transcript.exchanges:
+    if live:
+        reader.show_result()
+    else:
+        reader.end_run(INTERRUPTED)
+    if reader.last_run is None:
         raise NoConversation(f"{path} holds no conversation. {warning or 'You may delete it.'}")
-    return Session(path, size, reader.transcript, reader.name, warning)
+    return Session(path, size, reader.transcript, reader.last_run, reader.name, warning)
 
 
 def _size_of(path: Path) -> int:
@@ -80,9 +87,19 @@ def _size_of(path: Path) -> int:
         raise StorageError(f"Cannot read {path}: {error.strerror}. Check the path and its access.") from None
 
 
+def _cleaned(value: Any) -> Any:
+    """A log may have come from someone else, and its text goes to the terminal."""
+    if isinstance(value, str):
+        return value if value.isprintable() else clean(value)
+    if isinstance(value, dict):
+        return {_cleaned(key): _cleaned(held) for key, held in value.items()}
+    return [*map(_cleaned, value)] if isinstance(value, list) else value
+
+
 @dataclass
 class _Reader:
     transcript: Transcript = field(default_factory=Transcript)
+    last_run: Exchange | None = None
     name: str = ""
     _documents: dict[str, Document] = field(default_factory=dict)
     _prompt_tokens: dict[str, int] = field(default_factory=dict)
@@ -91,17 +108,20 @@ class _Reader:
 
     def read(self, record: dict[str, Any]) -> None:
         try:
-            self._read(record)
+            self._read(_cleaned(record))
         except UsageError as error:
             raise ValueError(error) from None
+
+    def show_result(self) -> None:
+        if (exchange := self.transcript.current) and self._result and not exchange.has_outcome:
+            with suppress(UsageError):  # It is only a gauge or a scoreboard: the turns are all there.
+                exchange.result = validated(load_mode(exchange.job.mode).result, self._result)
 
     def end_run(self, done: ev.Done) -> None:
         for pid in list(self.transcript.speaking):
             self._interrupt(pid)
+        self.show_result()
         if exchange := self.transcript.current:
-            if self._result and not exchange.has_outcome:
-                with suppress(UsageError):  # It is only a gauge or a scoreboard: the turns are all there.
-                    exchange.result = validated(load_mode(exchange.job.mode).result, self._result)
             apply(self.transcript, replace(done, result=exchange.result if exchange.has_outcome else None))
         self._result, self._step = {}, 0
 
@@ -141,12 +161,13 @@ class _Reader:
             case ev.Done():
                 self.end_run(event)
         apply(self.transcript, event)
+        self.last_run = self.transcript.current or self.last_run
 
     def _interrupt(self, pid: str) -> None:
         """End a turn whose ending was never saved. Its request was not saved either, only the size."""
         prompt_tokens = self._prompt_tokens.pop(pid, 0)
         if turn := self.transcript.speaking.get(pid):
-            ending = _interruption(turn)
+            ending = interruption(turn)
             if turn.state not in ("queued", "retrying"):
                 usage = Usage(prompt_tokens, likely_tokens(turn.text + turn.reasoning))
                 cost = turn.who.price.cost(usage) if turn.who.price else None

@@ -46,6 +46,11 @@ class SessionLog:
             self._begin(LogFile())
         return self._file.path.stem
 
+    @property
+    def is_saved(self) -> bool:
+        """Whether there is a log, and the disk has taken all that it was given."""
+        return self._council.transcript is self._transcript and self._file.is_written
+
     def go_on_with(self, session: "Session") -> None:
         """Add to a saved conversation, whose transcript the council has been given."""
         file = LogFile(session.path, session.size)

@@ -1,7 +1,6 @@
 """One log on disk, which only ever grows, and which one app at a time writes a run to."""
 
 import os
-import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -10,9 +9,11 @@ from typing import BinaryIO
 from council_tui.common.jsonl import make_private_folder
 from council_tui.common.validation import to_json
 from council_tui.sessions.folder import new_path
+from council_tui.sessions.locks import lock, open_private
 
 VERSION = 1
 RENAMED = "renamed"
+_RENAMING = f'"event": "{RENAMED}"'.encode()
 
 
 class LogFile:
@@ -26,6 +27,10 @@ class LogFile:
         self._file: BinaryIO | None = None
         # Held open, so that the conversation's beginning outlasts a deletion by another app.
         self._known: BinaryIO | None = path.open("rb", buffering=0) if path else None
+
+    @property
+    def is_written(self) -> bool:
+        return self._size > 0 and not self._waiting
 
     def add(self, record: Mapping[str, object]) -> None:
         self._waiting += to_json({"version": VERSION, **record}).encode() + b"\n"
@@ -60,22 +65,20 @@ class LogFile:
             self.close()
             self.path, self._size = new_path(), 0
         make_private_folder(self.path.parent)
-        file = open(self.path, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600))  # noqa: SIM115
-        _lock(file)
+        file = open_private(self.path, "ab")
+        lock(file)
         self._known = self.path.open("rb", buffering=0)
         return file
 
     def _reopen(self, known: BinaryIO) -> BinaryIO | None:
         try:
-            file = open(self.path, "ab", buffering=0, opener=_existing)  # noqa: SIM115
+            file = open_private(self.path, "ab", create=False)
         except (FileNotFoundError, PermissionError):
             return None
-        if _lock(file) and os.path.sameopenfile(file.fileno(), known.fileno()):
+        if lock(file) and os.path.sameopenfile(file.fileno(), known.fileno()):
             known.seek(max(self._size - 1, 0))
             tail = known.read()
-            if tail and all(
-                f'"event": "{RENAMED}"'.encode() in line for line in tail[1:].split(b"\n") if line
-            ):
+            if tail and all(_RENAMING in line for line in tail[1:].split(b"\n") if line):
                 self._size += len(tail) - 1
                 if not tail.endswith(b"\n"):
                     self._waiting[:0] = b"\n"
@@ -84,28 +87,3 @@ class LogFile:
                 return file
         file.close()
         return None
-
-
-def is_running(path: Path) -> bool:
-    """Whether some app is writing a run to this log just now."""
-    try:
-        with path.open("rb") as file:
-            return not _lock(file, shared=True)
-    except OSError:
-        return False
-
-
-def _existing(name: str, flags: int) -> int:
-    return os.open(name, flags & ~os.O_CREAT)
-
-
-def _lock(file: BinaryIO, shared: bool = False) -> bool:
-    """The system drops the lock when the file is closed or the process dies, so none is ever stale."""
-    if sys.platform != "win32":
-        import fcntl
-
-        try:
-            fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
-        except OSError as error:
-            return not isinstance(error, BlockingIOError)  # Some network file systems have no locks.
-    return True

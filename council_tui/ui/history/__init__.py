@@ -1,0 +1,1 @@
+"""Saved conversations in the app: finding one, and taking it up again."""
