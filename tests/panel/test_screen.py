@@ -8,6 +8,7 @@ from council_tui.engine.events import Timing
 from council_tui.engine.rubrics import Criterion, Rubric
 from council_tui.engine.seats import Seat
 from council_tui.ui.panel.scoreboard import scoreboard
+from council_tui.ui.screens.gate import QUIET_SECONDS
 from tests.panel.driving import enter, on_screen, panel_app, see, told, until
 from tests.panel.table import by_place, calls, job, on_merit, seat, seat_all, shown
 from tests.scripted import Reply
@@ -70,6 +71,16 @@ async def test_judging_again_with_a_picked_model_calls_only_that_model(server):
         await see(app, "scored by m2 (judge)")
 
 
+async def test_a_mistyped_judge_does_not_cost_the_scoreboard(server):
+    async with (app := panel_app()).run_test(size=NARROW) as pilot:
+        await ask(pilot)
+        await enter(pilot, "/judge ollama/typo")
+        await see(app, "has no typo")
+        await pilot.press("escape")
+        await see(app, "Eat bananas.")
+    assert len(server.chats) == 5
+
+
 async def test_seats_that_were_stopped_are_not_called_by_judging_again(server):
     server.script("m2", Reply("One two.", hold=threading.Event()))
     async with (app := panel_app(2)).run_test(size=NARROW) as pilot:
@@ -109,7 +120,8 @@ async def test_a_model_that_its_host_dropped_is_replaced_before_the_gate(server,
         await enter(pilot, "Which fruit?")
         await see(app, "openrouter does not list maker/retired")
         assert not server.chats
-        await pilot.press("enter")
+        await pilot.pause(QUIET_SECONDS)
+        await pilot.press("r")
         await see(app, "ollama/m2")
         await pilot.press(*"ollama/m2", "enter")
         await see(app, "36/40")

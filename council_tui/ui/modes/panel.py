@@ -6,7 +6,6 @@ from council_tui.ui.cards import Card, Scene, latest_turns, seat_card, turn_card
 from council_tui.ui.modes import ModeView
 from council_tui.ui.panel.progress import progress
 from council_tui.ui.panel.scoreboard import scoreboard
-from council_tui.ui.panel.unlisted import replace_unlisted
 from council_tui.ui.widgets.line import Part
 
 
@@ -38,4 +37,4 @@ def banner(exchange: Exchange, page: int, width: int) -> list[Part]:
     return scoreboard(result, doing, width) if result and result.ranking else doing
 
 
-VIEW = ModeView(scene, banner=banner, prepare=replace_unlisted)
+VIEW = ModeView(scene, banner=banner)

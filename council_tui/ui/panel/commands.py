@@ -6,6 +6,7 @@ from council_tui.engine.panel.planning import check_answered, judging_again, sco
 from council_tui.ui.app import CouncilApp
 from council_tui.ui.screens.model_picker import pick_models
 from council_tui.ui.screens.picker import Item
+from council_tui.ui.workbench.missing import ready_to_run
 
 
 async def judge_again(app: CouncilApp, name: str) -> None:
@@ -27,7 +28,10 @@ async def judge_again(app: CouncilApp, name: str) -> None:
     # A known seat brings its options, such as its context size.
     known = (*filter(None, [shown.job.judge]), *shown.job.seats, *app.controller.lineup.seats)
     judge = replace(app.controller.lineup, seats=known).seat_named(name)
-    await app.controller.run(*judging_again(shown, judge))
+    # The present verdict is about to be forgotten, so first make sure that this judge is there.
+    ready = await ready_to_run(app, replace(shown.job, seats=(judge,), judge=judge))
+    if ready and ready.judge:
+        await app.controller.run(*judging_again(shown, ready.judge))
 
 
 async def both_orders(app: CouncilApp, _: str) -> None:

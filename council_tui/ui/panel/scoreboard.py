@@ -38,9 +38,9 @@ def scoreboard(result: PanelResult, doing: Sequence[Part], width: int) -> list[P
     parts = _headline(result, doing, len(result.ranking) - len(rows), width)
     parts.append((f"\n{head}{'  Reason' * with_reasons}", MUTED))
     for each in rows:
-        weight, mark = "bold" if each.rank == 1 else "", _OWN_MODEL * each.own_model
+        mark = _OWN_MODEL * each.own_model
         name = set_cell_size(shortened(each.name, seat_width - len(mark)) + mark, seat_width)
-        parts += [(f"\n{each.label} ", "bold $text-primary"), (name, weight)]
+        parts += [(f"\n{each.label} ", "bold"), (name, f"seat:{each.name}")]
         parts += (
             (_right(_number(each.scores[key]), room), _style(each.scores[key]))
             for key, room in columns.items()
