@@ -1,7 +1,7 @@
 """What a plan may cost, worked out before anything is sent."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from council_tui.common.tokens import likely_tokens, most_tokens
@@ -17,101 +17,114 @@ _LIKELY_ANSWER_TOKENS = 450
 _LIKELY_REASONING_TOKENS = 700
 _LIKELY_FRAME_TOKENS = 120
 _MOST_FRAME_BYTES = 1_000
-"""The system message, hints and notes around a task, and the tags around each reply that it quotes."""
+"""The hints and notes around a task, the default system message, and a chat template."""
+_MOST_TAG_BYTES = 150
+"""What stands around a quoted reply, less its label."""
+_MOST_BYTES_A_LIKELY_TOKEN = 5
 _BYTES_A_QUOTED_TOKEN = 6
-"""Generous for any language. Should replies exceed it, the ledger still holds the run to its worst case."""
+"""Few replies run to more. Those that do are shortened, unless earlier calls have left money for them."""
+_LEAST_BYTES_A_QUOTED_TOKEN = 3
+"""Under a tight cap, a closing call is sure to read this much: about the length that seats are told."""
 
 
-@dataclass(frozen=True)
-class PricedCall:
-    call: Call
-    likely: Decimal | None
-    worst: Decimal | None
-    """If its own seat makes it."""
-    dearest: Decimal | None
-    """If the dearest of its stand-ins does."""
+class Pricing:
+    """The money of one run. A worst case counts a token for every byte, which no tokenizer exceeds."""
 
+    def __init__(self, briefing: Briefing, calls: Sequence[Call], longest_reply_bytes: int = 0) -> None:
+        """`calls` are those that may yet be made. The replies that are there already may be quoted."""
+        self._briefing, self._calls, self._longest_reply_bytes = briefing, calls, longest_reply_bytes
+        self._question_bytes = most_tokens(briefing.question)
+        self._label_bytes = max(most_tokens(speaker.who.name) for speaker in briefing.speakers.values())
+        self._planned = _by_step(briefing.plan)
+        self.called = {pid for call in calls for pid in (call.pid, *call.stand_ins)}
 
-def price_calls(briefing: Briefing, calls: Sequence[Call]) -> list[PricedCall]:
-    pricing = _Pricing(briefing)
-    priced = []
-    for call in calls:
-        worst = [pricing.worst(replace(call, pid=pid)) for pid in (call.pid, *call.stand_ins)]
-        dearest = None if None in worst else max(cost or Decimal(0) for cost in worst)
-        priced.append(PricedCall(call, pricing.likely(call), worst[0], dearest))
-    return priced
+    def estimate(self) -> Estimate:
+        speakers = [speaker for pid, speaker in self._briefing.speakers.items() if pid in self.called]
+        retention = {
+            each.who.host: kept
+            for kept in RETENTION_WORDS
+            for each in speakers
+            if each.who.data_retention == kept
+        }
+        steps = [(self._worst_by_pid(calls), len(calls)) for calls in _by_step(self._calls).values()]
+        first = next((self._worst(call) for call in self._calls if call.likely and not call.closing), 0)
+        known = all(speaker.who.price for speaker in speakers)
+        return Estimate(
+            seats=tuple(
+                self._seat(speaker, [worst for worst, _ in steps])
+                for speaker in speakers
+                if speaker.who.metered
+            ),
+            worst_case_usd=total(_dearest(worst.values(), count) for worst, count in steps)
+            if known
+            else None,
+            likely_usd=total(map(self._likely, self._calls)) if known else None,
+            least_cap_usd=sum(self.closing_money().values(), Decimal(first)) if known else None,
+            hosts=tuple(reversed(retention)),
+            retention=retention,
+            files=tuple(document.summary for document in self._briefing.job.documents),
+        )
 
+    def closing_money(self) -> dict[str, Decimal]:
+        """What to set aside for each closing phase."""
+        aside: dict[str, Decimal] = {}
+        for (phase, _), calls in _by_step(call for call in self._calls if call.closing).items():
+            worst = self._worst_by_pid(calls, tight=True).values()
+            aside[phase] = aside.get(phase, 0) + _dearest(worst, sum(call.likely for call in calls))
+        return aside
 
-def closing_money(priced: Sequence[PricedCall]) -> dict[str, Decimal]:
-    """What to set aside for each closing phase."""
-    aside: dict[str, Decimal] = {}
-    for each in priced:
-        if each.call.closing and each.call.likely:
-            aside[each.call.phase] = aside.get(each.call.phase, Decimal(0)) + (each.dearest or 0)
-    return aside
+    def most_task_bytes(self, call: Call, tight: bool = False) -> int:
+        """How long a task was priced, in the worst case or, if `tight`, in what is set aside for it."""
+        planned = self._planned.get((call.phase, call.round), [call])
+        own = next((each for each in planned if each.pid == call.pid), planned[0])
+        return self._task_bytes(own, tight and own.closing)
 
+    def _seat(self, speaker: Speaker, worst_by_step: Iterable[dict[str, Decimal]]) -> MeteredSeat:
+        who = speaker.who
+        likely = total(self._likely(call) for call in self._calls if call.pid == who.pid)
+        worst = total(step[who.pid] for step in worst_by_step if who.pid in step)
+        costs = (likely, worst) if who.price else (None, None)
+        return MeteredSeat(who.name, who.provider, who.model, who.host, who.data_retention, who.price, *costs)
 
-def estimate_of(briefing: Briefing, priced: Sequence[PricedCall]) -> Estimate:
-    called = {pid for each in priced for pid in (each.call.pid, *each.call.stand_ins)}
-    speakers = [speaker for pid, speaker in briefing.speakers.items() if pid in called]
-    retention = {
-        each.who.host: kept
-        for kept in RETENTION_WORDS
-        for each in speakers
-        if each.who.data_retention == kept
-    }
-    worst = total(each.dearest for each in priced)
-    first = next((each.worst for each in priced if not each.call.closing and each.call.likely), None)
-    return Estimate(
-        seats=tuple(_seat(speaker, priced) for speaker in speakers if speaker.who.metered),
-        worst_case_usd=worst,
-        likely_usd=total(each.likely for each in priced),
-        least_cap_usd=None if worst is None else sum(closing_money(priced).values(), first or Decimal(0)),
-        hosts=tuple(reversed(retention)),
-        retention=retention,
-        files=tuple(document.summary for document in briefing.job.documents),
-    )
+    def _worst_by_pid(self, calls: Iterable[Call], tight: bool = False) -> dict[str, Decimal]:
+        return {
+            pid: self._worst(replace(call, pid=pid), tight)
+            for call in calls
+            for pid in (call.pid, *call.stand_ins)
+        }
 
-
-def _seat(speaker: Speaker, priced: Sequence[PricedCall]) -> MeteredSeat:
-    who = speaker.who
-    own = [each for each in priced if each.call.pid == who.pid]
-    likely, worst = total(each.likely for each in own), total(each.worst for each in own)
-    costs = (likely, worst) if who.price else (None, None)
-    return MeteredSeat(who.name, who.provider, who.model, who.host, who.data_retention, who.price, *costs)
-
-
-class _Pricing:
-    def __init__(self, briefing: Briefing) -> None:
-        self._briefing = briefing
-        self._answer_limit = max(briefing.answer_limit(Call(pid, "")) for pid in briefing.speakers)
-
-    def likely(self, call: Call) -> Decimal | None:
+    def _likely(self, call: Call) -> Decimal:
         briefing, speaker = self._briefing, self._briefing.speakers[call.pid]
-        if not (call.likely and speaker.who.metered):
+        if not (call.likely and speaker.who.price and speaker.who.metered):
             return Decimal(0)
-        if speaker.who.price is None:
-            return None
-        prompt = likely_tokens(briefing.question + call.task + speaker.seat.persona) + _LIKELY_FRAME_TOKENS
-        prompt += call.reads * _likely_answer(call.reads_limit or briefing.reply_limit)
+        prompt = briefing.question_tokens + _LIKELY_FRAME_TOKENS
+        prompt += likely_tokens(call.task + speaker.seat.persona + speaker.seat.system)
+        prompt += call.reads * _likely_answer(call.reads_limit, briefing.limits.longest)
         if not call.bare:
             prompt += briefing.history.tokens + sum(document.tokens for document in briefing.job.documents)
             prompt += self._pdf_pages(speaker) * sizes.LIKELY_PDF_PAGE_TOKENS // 2
-        output = _likely_answer(briefing.answer_limit(call)) + speaker.reasons * _LIKELY_REASONING_TOKENS
-        return speaker.who.price.cost(Usage(min(prompt, speaker.capacity), min(output, briefing.limit(call))))
+        output = _likely_answer(call.limit, briefing.limits.answer(call))
+        output = min(output + speaker.reasons * _LIKELY_REASONING_TOKENS, briefing.limits.output(call))
+        return speaker.who.price.cost(Usage(min(prompt, speaker.capacity), output))
 
-    def worst(self, call: Call) -> Decimal | None:
+    def _worst(self, call: Call, tight: bool = False) -> Decimal:
         briefing, speaker = self._briefing, self._briefing.speakers[call.pid]
-        if not speaker.who.metered:
+        if not (speaker.who.price and speaker.who.metered):
             return Decimal(0)
-        if speaker.who.price is None:
-            return None
-        prompt = most_tokens(briefing.question + call.task + speaker.seat.persona + speaker.seat.system)
-        prompt += sizes.most_schema_tokens(call.schema) + _MOST_FRAME_BYTES
-        prompt += call.reads * ((call.reads_limit or self._answer_limit) * _BYTES_A_QUOTED_TOKEN + 100)
+        prompt = self._question_bytes + self._task_bytes(call, tight) + _MOST_FRAME_BYTES
+        prompt += most_tokens(speaker.seat.persona + speaker.seat.system)
         if not call.bare:
             prompt += briefing.most_shared_tokens + self._pdf_pages(speaker) * sizes.MOST_PDF_PAGE_TOKENS
-        return speaker.who.price.worst_case(min(prompt, speaker.info.context or prompt), briefing.limit(call))
+        prompt = min(prompt, speaker.capacity * _MOST_BYTES_A_LIKELY_TOKEN)
+        return speaker.worst_case(
+            prompt + sizes.most_schema_tokens(call.schema), briefing.limits.output(call)
+        )
+
+    def _task_bytes(self, call: Call, tight: bool) -> int:
+        tokens = call.reads_limit or self._briefing.limits.longest
+        reply = max(tokens * _BYTES_A_QUOTED_TOKEN, self._longest_reply_bytes)
+        reply = tokens * _LEAST_BYTES_A_QUOTED_TOKEN if tight else reply
+        return most_tokens(call.task) + call.reads * (reply + _MOST_TAG_BYTES + self._label_bytes)
 
     def _pdf_pages(self, speaker: Speaker) -> int:
         job = self._briefing.job
@@ -119,5 +132,18 @@ class _Pricing:
         return sum(len(document.pages) for document in job.documents if sent and document.pdf)
 
 
-def _likely_answer(limit: int) -> int:
-    return min(_LIKELY_ANSWER_TOKENS, limit * 2 // 3)
+def _by_step(calls: Iterable[Call]) -> dict[tuple[str, int], list[Call]]:
+    steps: dict[tuple[str, int], list[Call]] = {}
+    for call in calls:
+        steps.setdefault((call.phase, call.round), []).append(call)
+    return steps
+
+
+def _dearest(costs: Iterable[Decimal], count: int) -> Decimal:
+    """A seat makes one call at most in each phase of a round, so the dearest seats bound them all."""
+    return sum(sorted(costs, reverse=True)[:count], Decimal(0))
+
+
+def _likely_answer(own_limit: int | None, limit: int) -> int:
+    # A reply whose length is known is given a limit far above it.
+    return min(_LIKELY_ANSWER_TOKENS, own_limit // 3 if own_limit else limit * 2 // 3)

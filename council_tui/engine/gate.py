@@ -43,6 +43,8 @@ class Allowance:
 
 @dataclass
 class Gate:
+    """It serves one run at a time."""
+
     approve: Approve | None = None
     """Without it, only an allowance lets a metered seat run."""
     allowance: Allowance | None = None
@@ -67,7 +69,7 @@ class Gate:
 
     def record(self, spent: Decimal) -> None:
         if self._drawing_on and self._drawing_on.left is not None:
-            self._drawing_on.left -= spent
+            self._drawing_on.left = max(self._drawing_on.left - spent, Decimal(0))
 
     def _covered(self, estimate: Estimate) -> bool:
         if self.allowance is None:

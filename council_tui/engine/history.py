@@ -21,6 +21,9 @@ class History:
     def tokens(self) -> int:
         return self._tokens_before[-1]
 
+    def tokens_from(self, first: int) -> int:
+        return self.tokens - self._tokens_before[first]
+
     def left_out(self, room: int, step: int) -> int:
         """How many of the oldest must go for the rest to fit `room`.
 
@@ -32,7 +35,7 @@ class History:
             if before - self._tokens_before[points[-1]] >= step:
                 points.append(index)
         points += range(points[-1] + 1, len(self.blocks))
-        fitting = (point for point in points if self.tokens - self._tokens_before[point] <= room)
+        fitting = (point for point in points if self.tokens_from(point) <= room)
         return next(fitting, len(self.blocks))
 
     def without_oldest(self, count: int) -> list[str]:

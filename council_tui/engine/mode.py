@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from council_tui.common.errors import CouncilError
-from council_tui.engine.events import Event, Participant
+from council_tui.engine.events import Event, Participant, TurnKey
 from council_tui.engine.job import Job
 from council_tui.engine.prompts import prompt, quoted
 from council_tui.engine.seats import Seat
@@ -46,6 +46,10 @@ class Call:
     """Without it there is no result, so under a cap its money is set aside first."""
     stand_ins: tuple[str, ...] = ()
     """The pids that may make it instead."""
+
+    @property
+    def key(self) -> TurnKey:
+        return TurnKey(self.pid, self.phase, self.round)
 
 
 class Run(Protocol):

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 DATA = Path(__file__).with_name("data")
+_QUOTED_REPLY = re.compile(r'(<reply from="[^"]*">\n)(.*?)(?=\n</reply>)', re.DOTALL)
 
 
 def prompt(name: str, **values: object) -> str:
@@ -20,6 +21,21 @@ def quoted(tag: str, text: str, label: str = "") -> str:
     source = re.sub(r'["<>]', "'", label)
     opening = f'<{tag} from="{source}">' if label else f"<{tag}>"
     return f"{opening}\n{body}\n</{tag}>"
+
+
+def with_shorter_replies(task: str, most_bytes: int) -> str:
+    """The task within `most_bytes`, as far as taking the middle out of its longest replies can make it."""
+    parts = _QUOTED_REPLY.split(task)
+    replies, gap = [reply.encode() for reply in parts[2::3]], f"\n{prompt('shared.gap')}\n"
+    room = most_bytes - len(task.encode()) + sum(map(len, replies))
+    for done, index in enumerate(sorted(range(len(replies)), key=lambda at: len(replies[at]))):
+        reply, share = replies[index], room // (len(replies) - done)
+        if len(reply) > max(share, len(gap)):
+            half = max(share - len(gap), 0) // 2
+            ends = (reply[:half], reply[len(reply) - half :])
+            parts[3 * index + 2] = gap.join(end.decode(errors="ignore") for end in ends)
+        room -= min(len(reply), share)
+    return "".join(parts)
 
 
 def paragraphs(*blocks: str) -> str:

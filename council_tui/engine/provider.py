@@ -87,7 +87,10 @@ class Delta:
 
 @dataclass(frozen=True)
 class Waiting:
-    """Why nothing has arrived yet. While `queued` or `retrying`, no request is with the host."""
+    """Why nothing has arrived yet. While `queued` or `retrying`, nothing can be billed.
+
+    Either no request is with the host, or the seat is free and waits in the host's own queue.
+    """
 
     state: Literal["queued", "loading", "reading", "retrying"]
     detail: str = ""

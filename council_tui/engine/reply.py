@@ -17,7 +17,7 @@ class Reply:
         self._answer: list[str] = []
         self._reasoning: list[str] = []
         self._tags = ThinkTags()
-        self._half_character = ""
+        self._text, self._thought = _Cleaner(), _Cleaner()
         self._started = time.monotonic()
         self._first_token: float | None = None
 
@@ -30,15 +30,13 @@ class Reply:
                 "The host ignores the reply limit: check its settings.",
                 "cut_off",
             )
-        text, self._half_character = self._half_character + delta.text, ""
-        if "\ud800" <= text[-1:] <= "\udbff":
-            text, self._half_character = text[:-1], text[-1]
-        answer, reasoning = self._tags.feed(clean(text))
-        self._publish(answer, clean(delta.reasoning) + reasoning)
+        answer, reasoning = self._tags.feed(self._text.feed(delta.text))
+        self._publish(answer, self._thought.feed(delta.reasoning) + reasoning)
 
     def close(self) -> tuple[str, str]:
         """The final answer and reasoning."""
-        self._publish(*self._tags.feed(clean(self._half_character)))
+        self._publish("", self._thought.flush())
+        self._publish(*self._tags.feed(self._text.flush()))
         self._publish(*self._tags.flush())
         answer, reasoning = "".join(self._answer), "".join(self._reasoning).strip()
         if not reasoning:
@@ -63,3 +61,21 @@ class Reply:
         if answer:
             self._answer.append(answer)
             self._emit(Token(self._pid, answer))
+
+
+class _Cleaner:
+    """`clean` for a stream, in which the halves of a character may come in separate pieces."""
+
+    def __init__(self) -> None:
+        self._half = ""
+
+    def feed(self, piece: str) -> str:
+        if not piece:
+            return ""
+        text, self._half = self._half + piece, ""
+        if "\ud800" <= text[-1] <= "\udbff":
+            text, self._half = text[:-1], text[-1]
+        return clean(text)
+
+    def flush(self) -> str:
+        return clean(self._half)

@@ -1,10 +1,13 @@
 """One pass of a mode over a job. Turns that an earlier pass finished are reused."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from hashlib import sha256
 
 from council_tui.common.validation import to_json
+from council_tui.engine.bill import Bill
 from council_tui.engine.briefing import Briefing
+from council_tui.engine.estimate import Pricing
 from council_tui.engine.events import (
     Event,
     Notice,
@@ -17,17 +20,17 @@ from council_tui.engine.events import (
 from council_tui.engine.ledger import Ledger
 from council_tui.engine.mode import Call, Mode, NoResult, Result
 from council_tui.engine.provider import Provider
-from council_tui.engine.transcript import Exchange, Turn
+from council_tui.engine.transcript import Transcript, Turn
 from council_tui.engine.turn import LiveTurn
 
 
 class _Pass:
-    def __init__(self, briefing: Briefing, earlier: Mapping[TurnKey, Turn]) -> None:
+    def __init__(self, briefing: Briefing) -> None:
         self.job = briefing.job
         self.participants: Mapping[str, Participant] = {
             pid: speaker.who for pid, speaker in briefing.speakers.items()
         }
-        self._briefing, self._earlier = briefing, earlier
+        self._briefing = briefing
         self._told: set[str] = set()
 
     def emit(self, event: Event) -> None:
@@ -41,45 +44,58 @@ class _Pass:
     def show(self, result: Result) -> None:
         self.emit(ResultUpdated(self.job.mode, result))
 
-    def _look_back(self, call: Call) -> tuple[TurnKey, str, Turn | None]:
-        """The call's key and fingerprint, and the earlier turn that can stand for it."""
-        key = TurnKey(call.pid, call.phase, call.round)
-        asked = (self.participants[call.pid].seat, self._briefing.question, call.task, call.schema)
+    def _look_back(self, call: Call, earlier: Mapping[TurnKey, Turn]) -> tuple[str, Turn | None]:
+        """The call's fingerprint, and the earlier turn that can stand for it."""
+        documents = (document.id for document in self.job.documents)
+        asked = (
+            self.participants[call.pid].seat,
+            self._briefing.question,
+            call.task,
+            call.schema,
+            *documents,
+        )
         fingerprint = sha256(to_json(asked).encode()).hexdigest()[:16]
-        turn = self._earlier.get(key)
-        return key, fingerprint, turn if turn and turn.reusable and turn.fingerprint == fingerprint else None
+        turn = earlier.get(call.key)
+        return fingerprint, turn if turn and turn.reusable and turn.fingerprint == fingerprint else None
 
 
 class LiveRun(_Pass):
     def __init__(
         self,
         briefing: Briefing,
-        exchange: Exchange,
+        transcript: Transcript,
         providers: Mapping[str, Provider],
+        pricing: Pricing,
         ledger: Ledger,
         report: Callable[[Event], None],
     ) -> None:
-        super().__init__(briefing, exchange.turns)
-        self._exchange, self._providers, self._ledger, self._report = exchange, providers, ledger, report
+        super().__init__(briefing)
+        self._transcript, self._providers, self._report = transcript, providers, report
+        self._pricing, self._ledger = pricing, ledger
         self.speaking: dict[str, LiveTurn] = {}
 
     def emit(self, event: Event) -> None:
         self._report(event)
 
     async def turn(self, call: Call) -> Turn:
-        key, fingerprint, finished = self._look_back(call)
+        turns = self._transcript.by_job_id[self.job.id].turns
+        fingerprint, finished = self._look_back(call, turns)
         if finished:
-            self.emit(TurnReused(*key))
+            self.emit(TurnReused(*call.key))
             return finished
-        provider = self._providers[self.participants[call.pid].provider]
-        live = LiveTurn(call, provider, self._briefing, self._ledger, self._report, self.notice)
-        self.emit(TurnStarted(*key, fingerprint, structured=call.schema is not None))
-        self.speaking[call.pid] = live
+        speaker = self._briefing.speakers[call.pid]
+        provider, bill = (
+            self._providers[speaker.who.provider],
+            Bill(call, speaker, self._pricing, self._ledger),
+        )
+        live = self.speaking[call.pid] = LiveTurn(
+            call, provider, self._briefing, bill, self._report, self.notice
+        )
         try:
-            await live.take()
+            await live.take(TurnStarted(*call.key, fingerprint, structured=call.schema is not None))
         finally:
             del self.speaking[call.pid]
-        return self._exchange.turns[key]
+        return turns[call.key]
 
 
 class _NewCall(Exception):
@@ -90,16 +106,17 @@ class _Rehearsal(_Pass):
     """Goes as far as the finished turns reach, and calls nothing."""
 
     def __init__(self, briefing: Briefing, earlier: Mapping[TurnKey, Turn]) -> None:
-        super().__init__(briefing, earlier)
+        super().__init__(briefing)
+        self._earlier = earlier
         self.reused: set[TurnKey] = set()
-        self.new: set[tuple[str, int]] = set()
+        self.new: set[TurnKey] = set()
 
     async def turn(self, call: Call) -> Turn:
-        key, _, finished = self._look_back(call)
+        _, finished = self._look_back(call, self._earlier)
         if finished is None:
-            self.new.add((call.phase, call.round))
+            self.new.add(call.key)
             raise _NewCall
-        self.reused.add(key)
+        self.reused.add(call.key)
         return finished
 
 
@@ -112,12 +129,15 @@ async def calls_left(mode: Mode, briefing: Briefing, earlier: Mapping[TurnKey, T
         await mode.run(rehearsal)
     except* (_NewCall, NoResult):
         pass
-    if not rehearsal.new:
-        return []
-    plan = briefing.plan
-    first = next((index for index, call in enumerate(plan) if (call.phase, call.round) in rehearsal.new), 0)
-    return [
-        call
-        for call in plan[first:]
-        if call.stand_ins or TurnKey(call.pid, call.phase, call.round) not in rehearsal.reused
-    ]
+    new, reused = rehearsal.new, rehearsal.reused
+    steps = {(key.phase, key.round) for key in new}
+    left: list[Call] = []
+    reached, previous = False, dict[tuple[str, int], TurnKey]()
+    for call in briefing.plan:
+        reached = reached or (call.phase, call.round) in steps
+        # A repair or a follow-up comes straight after its call, so the rehearsal would have met it.
+        needless = not call.likely and call.key not in new and previous.get((call.pid, call.round)) in reused
+        previous[call.pid, call.round] = call.key
+        if reached and (call.stand_ins or not (needless or call.key in reused)):
+            left.append(replace(call, likely=True) if call.key in new and not call.stand_ins else call)
+    return left

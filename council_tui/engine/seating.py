@@ -1,13 +1,15 @@
 """From a mode's cast to the models that will really be called: looking them up, and safe mode."""
 
 import re
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
 from council_tui.common.errors import UsageError
 from council_tui.engine.events import Participant
 from council_tui.engine.job import Job
 from council_tui.engine.mode import together
+from council_tui.engine.prompts import prompt
 from council_tui.engine.provider import ModelInfo, Retention
 from council_tui.engine.seats import Seat, distinct_labels
 
@@ -44,6 +46,10 @@ class Speaker:
         return self.seat.address.removesuffix(":latest")
 
     @property
+    def system(self) -> str:
+        return self.seat.system or prompt("shared.system")
+
+    @property
     def capacity(self) -> int:
         """The most tokens that a prompt and its reply may have."""
         return min(filter(None, (self.seat.context, self.info.context)), default=_UNKNOWN_CAPACITY)
@@ -53,6 +59,11 @@ class Speaker:
         # Only where we choose the context size, which is Ollama, is `think = false` sure to be obeyed.
         switched_off = self.seat.think is False and self.info.window is not None
         return bool(self.seat.think) or (self.info.thinks and not switched_off)
+
+    def worst_case(self, prompt_tokens: int, output_tokens: int) -> Decimal:
+        """The most that a call can cost, since a host refuses a prompt past its context. 0 if unknown."""
+        held = min(prompt_tokens, self.info.context or prompt_tokens)
+        return self.who.price.worst_case(held, output_tokens) if self.who.price else Decimal(0)
 
 
 def retention_of(seat: Seat, info: ModelInfo) -> Retention:
@@ -72,16 +83,25 @@ async def take_seats(
         found = await together(_look_up(seat, describe, job.safe) for seat in cast.values())
     except* UsageError as refusals:
         raise refusals.exceptions[0] from None
-    names = distinct_labels([seat for seat, _ in found])
+    seated = dict(zip(cast, found, strict=True))
+    # The seats that stay keep their names, which their finished turns bear.
+    order = sorted(cast, key=lambda pid: pid in swaps)
+    names = dict(zip(order, distinct_labels([seated[pid][0] for pid in order]), strict=True))
     speakers = {}
-    for pid, name, (seat, info) in zip(cast, names, found, strict=True):
-        retention = retention_of(seat, info)
+    for pid, (seat, info) in seated.items():
+        name, retention = names[pid], retention_of(seat, info)
         who = Participant(
             pid, seat.provider, seat.model, name, seat, info.host, retention, info.price, seat != cast[pid]
         )
         speakers[pid] = Speaker(who, info, job.safe and info.routes_zero_retention)
     _refuse_unreadable_scans(job, speakers)
     return speakers, _safe_mode_notices(cast, speakers) if job.safe else []
+
+
+def unlisted_notices(speakers: Iterable[Speaker]) -> list[str]:
+    """A host's list can be incomplete, so this warns and never refuses."""
+    missing = dict.fromkeys((each.who.host, each.who.model) for each in speakers if not each.info.listed)
+    return [f"{host} does not list {model}, so it may be retired or misspelt." for host, model in missing]
 
 
 async def _look_up(seat: Seat, describe: Describe, safe: bool) -> tuple[Seat, ModelInfo]:

@@ -55,6 +55,9 @@ class Seat:
                 math.isnan(value) or not least <= value <= most
             ):
                 raise Invalid(f"{key} must be between {least:,} and {most:,}.")
+        for key in ("temperature", "top_p"):  # 1 and 1.0 must give a request the same fingerprint.
+            if (value := getattr(self, key)) is not None:
+                object.__setattr__(self, key, float(value))
         if isinstance(self.keep_alive, str) and not _DURATION.fullmatch(self.keep_alive):
             raise Invalid('keep_alive must be seconds or a duration, as in 300 or "10m".')
 

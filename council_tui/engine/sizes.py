@@ -10,6 +10,9 @@ from council_tui.engine.provider import Request
 
 TEMPLATE_TOKENS = 48
 """A chat template's own tokens."""
+NOTE_TOKENS = 60
+"""The tags around a quoted reply, or a note of what is left out."""
+FRAME_TOKENS = TEMPLATE_TOKENS + NOTE_TOKENS
 LIKELY_PDF_PAGE_TOKENS = 2_500
 MOST_PDF_PAGE_TOKENS = 8_000
 """A page sent as a PDF is billed as its text and as an image."""

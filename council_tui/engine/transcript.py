@@ -143,7 +143,7 @@ def apply(transcript: Transcript, event: ev.Event) -> None:
         case ev.Done():
             while speaking:
                 turn = speaking.popitem()[1]
-                _end(exchange, turn, _interruption(turn))
+                _end(exchange, turn, interruption(turn))
             exchange.done, transcript.current = event, None
 
 
@@ -180,7 +180,7 @@ def _end(exchange: Exchange, turn: Turn, ending: ev.TurnDone | ev.TurnFailed) ->
     exchange.cost_estimated |= ending.estimated and turn.who.metered
 
 
-def _interruption(turn: Turn) -> ev.TurnFailed:
+def interruption(turn: Turn) -> ev.TurnFailed:
     """The ending of a turn whose process died, so that what it cost was never learnt."""
     return ev.TurnFailed(
         **turn.key._asdict(),

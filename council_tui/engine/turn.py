@@ -3,29 +3,20 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import aclosing
-from dataclasses import dataclass, field
-from decimal import Decimal
+from dataclasses import dataclass
 from typing import Any
 
 from council_tui.common.errors import CouncilError
 from council_tui.common.text import one_line
-from council_tui.common.tokens import most_tokens
-from council_tui.documents.quotations import check_quotations
-from council_tui.engine import sizes
-from council_tui.engine.briefing import Briefing, DoesNotFit
+from council_tui.documents.quotations import Quotation, check_quotations
+from council_tui.engine.bill import Bill, OverCap
+from council_tui.engine.briefing import Briefing, DoesNotFit, Fitted
 from council_tui.engine.events import Event, Failure, TurnDone, TurnFailed, TurnStatus
-from council_tui.engine.ledger import Ledger
 from council_tui.engine.mode import Call
-from council_tui.engine.prices import Usage, dollars
 from council_tui.engine.provider import Delta, Finish, Provider, ProviderError, Request, Waiting
 from council_tui.engine.reply import Reply
 
-_REFITS = 4
-_SHARE_AFTER_OVERFLOW = 0.6
-
-
-class _OverCap(CouncilError):
-    pass
+_MOST_REFITS = 20
 
 
 @dataclass
@@ -33,13 +24,12 @@ class LiveTurn:
     call: Call
     provider: Provider
     briefing: Briefing
-    ledger: Ledger
+    bill: Bill
     emit: Callable[[Event], None]
     notice: Callable[[str], None]
-    _stopper: asyncio.Timeout = field(default_factory=lambda: asyncio.timeout(None))
+    _stopper: asyncio.Timeout | None = None
     _request: Request | None = None
     _finish: Finish | None = None
-    _reserved: Decimal = Decimal(0)
     _with_host: bool = False
     """Whether the host may be working on the request, and so may bill it."""
 
@@ -47,96 +37,121 @@ class LiveTurn:
         self._speaker = self.briefing.speakers[self.call.pid]
         self._reply = Reply(self.call.pid, self.emit)
 
-    async def take(self) -> None:
-        """Emit the reply and then exactly one ending. Only a cancellation of the whole run is raised."""
+    async def take(self, started: Event) -> None:
+        """Emit the start, the reply and exactly one ending. Only a cancellation of the run is raised."""
+        failure: tuple[Failure, str] | None = ("stopped", "Stopped before it finished.")
+        cancelled = True
         try:
-            async with self._stopper:
-                await self._send_until_it_fits()
-        except asyncio.CancelledError:
-            self._end("stopped", "Stopped before it finished.", passed_over=False)
-            raise
-        except ProviderError as error:
-            self._with_host = error.billable
-            self._end("cut off" if self._reply.characters else "failed", str(error))
-        except CouncilError as error:
-            self._end("capped" if isinstance(error, _OverCap) else "failed", str(error))
-        except Exception as error:
-            if self._stopper.expired():
-                self._end("stopped", "You stopped this seat.")
-            else:
-                # Its text might hold anything, a key included.
-                self._end("failed", f"The provider broke with {type(error).__name__}. Try the seat again.")
-        else:
-            self._end()
+            failure, cancelled = await self._hear(started), False
+        finally:
+            await self._end(failure, cancelled)
 
     def stop(self) -> None:
-        if not self._stopper.expired():
+        if self._stopper and not self._stopper.expired():
             self._stopper.reschedule(0)
 
+    async def _hear(self, started: Event) -> tuple[Failure, str] | None:
+        stopper = asyncio.timeout(None)
+        try:
+            async with stopper:
+                self._stopper = stopper
+                self.emit(started)
+                await self._send_until_it_fits()
+        except ProviderError as error:
+            self._with_host = error.billable
+            return "cut off" if self._reply.characters else "failed", str(error)
+        except CouncilError as error:
+            return "capped" if isinstance(error, OverCap) else "failed", str(error)
+        except Exception as error:
+            if stopper.expired():
+                return "stopped", "You stopped this seat."
+            # Its text might hold anything, a key included.
+            return "failed", f"The provider broke with {type(error).__name__}. Try the seat again."
+        finally:
+            self._stopper = None
+        return None
+
     async def _send_until_it_fits(self) -> None:
-        fitted, share = self.briefing.fit(self.call), 1.0
-        for refits_left in range(_REFITS, -1, -1):
-            for message in fitted.notices:
-                self.notice(message)
+        fitted = await self.briefing.fit_among_others(self.call)
+        for refits_left in range(_MOST_REFITS, -1, -1):
             try:
-                await self._send(fitted.request)
+                await self._send(fitted)
                 return
             except ProviderError as error:
-                if error.fault != "overflow" or self._reply.characters or not refits_left:
+                overflowed = error.fault == "overflow" and not (self._reply.characters or error.billable)
+                if not (overflowed and refits_left):
                     raise
-                # The host counts more tokens than we do, or holds fewer than it says.
-                sent, self._with_host = fitted.request, False
-                self._settle(Decimal(0))
-                if sent.context and sent.context < self._speaker.capacity:
-                    self.briefing.windows[self._speaker.model_key] = min(
-                        sent.context * 2, self._speaker.capacity
-                    )
-                else:
-                    size = sizes.likely_prompt_tokens(sent) + sent.max_tokens
-                    share = min(share, size / self._speaker.capacity) * _SHARE_AFTER_OVERFLOW
+                self._with_host = False
+                self.bill.release()
+                if not self.briefing.learn_from_overflow(self._speaker, fitted):
+                    raise
                 try:
-                    fitted = self.briefing.fit(self.call, share)
+                    fitted = await self.briefing.fit_among_others(self.call)
                 except DoesNotFit:
                     raise error from None
 
-    async def _send(self, request: Request) -> None:
-        pid, worst = self.call.pid, self._worst_case(request, request.max_tokens)
-        if not await self.ledger.reserve(worst, self.call.phase):
-            raise _OverCap(
-                f"Not sent: it may cost {dollars(worst)}, which could pass the cap of "
-                f"{dollars(self.ledger.cap)}. Allow more, or lower the reply limit."
+    async def _send(self, fitted: Fitted) -> None:
+        pid, request = self.call.pid, self.bill.affordable(fitted.request)
+        await self.bill.reserve(request)
+        notices = list(fitted.notices)
+        if request.own != fitted.request.own:
+            notices.append(
+                f"To keep within the approved cost, {self._speaker.who.name} reads shortened replies."
             )
-        self._request, self._reserved, self._with_host = request, worst, True
+        if self._request is None:
+            self._tell(notices)
+        self._request, self._with_host = request, True
         self.emit(TurnStatus(pid, "reading", request=request))
         async with aclosing(self.provider.stream(request)) as chunks:
             async for chunk in chunks:
-                if isinstance(chunk, Delta):
-                    self._reply.add(chunk)
-                elif isinstance(chunk, Waiting):
+                if isinstance(chunk, Waiting):
                     self._with_host = chunk.state not in ("queued", "retrying")
                     self.emit(TurnStatus(pid, chunk.state, one_line(chunk.detail)))
+                    continue
+                self._tell(notices)  # Of several refits, only the one that the host took is news.
+                if isinstance(chunk, Delta):
+                    self._reply.add(chunk)
                 else:
                     self._finish = chunk
         if self._finish is None:
             raise ProviderError("The host closed the stream early. Retry the seat.", "cut_off", billable=True)
 
-    def _end(self, state: Failure | None = None, message: str = "", passed_over: bool = True) -> None:
-        text, reasoning = self._reply.close()
-        if self.call.schema and not text and self._finish and self._finish.stop_reason == "stop":
-            text, reasoning = reasoning, ""  # Some hosts put a thinking model's JSON there.
-        facts = self._account(text, reasoning)
-        if self._finish:
-            state, message = self._fault_in(text, reasoning, self._finish)
-        if self._finish and not state:
-            job = self.briefing.job
-            cites = job.documents and not self.call.schema
-            quotations = tuple(check_quotations(text, job.documents, job.question)) if cites else ()
-            self.emit(TurnDone(**facts, stop_reason=self._finish.stop_reason, quotations=quotations))
-        else:
-            message = one_line(message)
-            self.emit(TurnFailed(**facts, state=state or "failed", message=message, passed_over=passed_over))
+    def _tell(self, notices: list[str]) -> None:
+        while notices:
+            self.notice(notices.pop(0))
 
-    def _fault_in(self, text: str, reasoning: str, finish: Finish) -> tuple[Failure | None, str]:
+    async def _end(self, failure: tuple[Failure, str] | None, cancelled: bool) -> None:
+        finish, (text, reasoning) = self._finish, self._reply.close()
+        if self.call.schema and not text and finish and finish.stop_reason == "stop":
+            text, reasoning = reasoning, ""  # Some hosts put a thinking model's JSON there.
+        billable = finish or self._with_host or self._reply.characters
+        charge = self.bill.settle(self._request if billable else None, finish, text + reasoning)
+        facts: dict[str, Any] = {
+            "pid": self.call.pid,
+            "phase": self.call.phase,
+            "round": self.call.round,
+            "text": text,
+            "reasoning": reasoning,
+            "timing": self._reply.timing(finish, charge.usage.output_tokens),
+            **charge._asdict(),
+        }
+        if finish and not (failure := self._fault_in(text, reasoning, finish)):
+            quotations = list[Quotation]()
+            try:
+                quotations = [] if cancelled else await self._quotations_in(text)
+            finally:  # The answer is paid for, so it stands even if the run is stopped now.
+                self.emit(TurnDone(**facts, stop_reason=finish.stop_reason, quotations=tuple(quotations)))
+        elif failure:
+            state, message = failure
+            self.emit(TurnFailed(**facts, state=state, message=one_line(message), passed_over=not cancelled))
+
+    async def _quotations_in(self, text: str) -> list[Quotation]:
+        job = self.briefing.job
+        if self.call.schema or not job.documents:
+            return []
+        return await self.briefing.off_loop(lambda: check_quotations(text, job.documents, job.question))
+
+    def _fault_in(self, text: str, reasoning: str, finish: Finish) -> tuple[Failure, str] | None:
         limit = f"{self._request.max_tokens if self._request else 0:,} tokens"
         if finish.stop_reason == "refusal":
             return "failed", "The model declined to answer. Reword the question, or try another model."
@@ -144,50 +159,8 @@ class LiveTurn:
             spent = "reasoning" if reasoning else "hidden reasoning"
             return "failed", f"It spent all {limit} on {spent}. Raise the reply limit, or turn thinking down."
         if finish.stop_reason == "length" and self.call.schema:
-            return (
-                "cut off",
-                f"Its reply was cut off at {limit}. Raise the reply limit, or try another model.",
-            )
+            remedy = "Raise the reply limit, or try another model."
+            return "cut off", f"Its reply was cut off at {limit}. {remedy}"
         if not text:
             return "failed", "The model sent an empty answer. Retry the seat, or try another model."
-        return None, ""
-
-    def _account(self, text: str, reasoning: str) -> dict[str, Any]:
-        """Settle with the ledger, and give the fields that every ending has."""
-        request, finish, price = self._request, self._finish, self._speaker.who.price
-        usage, cost = (finish.usage, finish.cost_usd) if finish else (None, None)
-        estimated = usage is None and bool(finish or self._with_host or self._reply.characters)
-        usage = usage or (sizes.guessed_usage(request, text + reasoning) if estimated else Usage())
-        if cost is None and (price or usage == Usage()):
-            cost = price.cost(usage) if price else Decimal(0)
-        if estimated and request:
-            # The cap is a guarantee, so it counts the most that the host can have billed.
-            seen_all = finish and not self._speaker.reasons
-            output = most_tokens(text + reasoning) + 1 if seen_all else request.max_tokens
-            most = self._worst_case(request, min(output, request.max_tokens))
-            cost = cost and min(cost, most or cost)
-            self._settle(most)
-        else:
-            self._settle(cost or Decimal(0))
-        return {
-            "pid": self.call.pid,
-            "phase": self.call.phase,
-            "round": self.call.round,
-            "text": text,
-            "reasoning": reasoning,
-            "usage": usage,
-            "cost_usd": cost,
-            "estimated": estimated,
-            "timing": self._reply.timing(finish, usage.output_tokens),
-        }
-
-    def _worst_case(self, request: Request, output_tokens: int) -> Decimal:
-        price = self._speaker.who.price
-        if price is None or price.free:
-            return Decimal(0)
-        prompt = sizes.most_prompt_tokens(request)
-        return price.worst_case(min(prompt, self._speaker.info.context or prompt), output_tokens)
-
-    def _settle(self, charged: Decimal) -> None:
-        self.ledger.settle(self._reserved, charged)
-        self._reserved = Decimal(0)
+        return None

@@ -1,5 +1,6 @@
 """Roundtable: seats answer in order, and each has read the replies before its own."""
 
+import re
 from dataclasses import dataclass, replace
 
 from council_tui.engine.job import Job
@@ -28,11 +29,19 @@ class RoundtableResult:
         return paragraphs(self.summary, f"*{self.attendance}.*" if self.answered < self.asked else "")
 
     def recap(self, named: bool) -> str:
-        replies = (
-            quoted("reply", reply.text, reply.name if named else f"Speaker {number}")
+        labels = {
+            reply.name: reply.name if named else f"Speaker {number}"
             for number, reply in enumerate(self.replies, 1)
-        )
-        return paragraphs(*replies, self.summary)
+        }
+        # Seats call one another by name. One that is a plain word may mean something else, so it stays.
+        hidden = sorted((name for name in labels if not (named or name.isalpha())), key=len, reverse=True)
+        mention = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, hidden))})(?!\w)")
+
+        def told(text: str) -> str:
+            return mention.sub(lambda name: labels[name[0]], text) if hidden else text
+
+        replies = (quoted("reply", told(reply.text), labels[reply.name]) for reply in self.replies)
+        return paragraphs(*replies, told(self.summary))
 
 
 def plan(job: Job) -> list[Call]:
