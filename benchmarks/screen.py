@@ -30,8 +30,8 @@ LOADS = {
     "8x1000": Load(8, 1000, 3000, {CPU: 1 / 5, LAG: 1 / 20, DRAIN: 1 / 20, MEMORY: 1 / 2}),
     "1x1000": Load(1, 1000, 10_000, {CPU: 1 / 4, BYTES: None, LAG: None}),
     "slow-link": Load(4, targets=dict.fromkeys((ECHO, LAG, DRAIN, "read_late_s")), flags=("--link", "32768")),
-    "start": Load(0, targets={START: 1.25}),
-    "start-hanging": Load(0, targets={START: 1.25}, flags=("--hang",)),
+    "start": Load(0, targets={START: 1.25}, flags=("--submit=",)),
+    "start-hanging": Load(0, targets={START: 1.25}, flags=("--submit=", "--hang")),
 }
 
 

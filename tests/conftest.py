@@ -43,3 +43,14 @@ def real_ollama(fresh_user, monkeypatch):
         pytest.skip('needs real Ollama: eval "$(scripts/real-ollama.sh start)"')
     monkeypatch.setenv("OLLAMA_BASE_URL", url)
     return url
+
+
+@pytest.fixture
+def steady(monkeypatch):
+    """Times and ports that are the same in every picture."""
+    from council_tui.engine.events import Timing
+
+    monkeypatch.setattr("council_tui.engine.reply.Reply.timing", lambda *_: Timing(5.1, 0.4, 1.2, 41))
+    monkeypatch.setattr("council_tui.providers.endpoints.Endpoint.place", "127.0.0.1:11434")
+    monkeypatch.setattr("council_tui.ui.chrome.clock", lambda seconds: "0:14")
+    monkeypatch.setattr("council_tui.ui.widgets.pane._Speedometer.words", lambda _: "~41 tok/s")

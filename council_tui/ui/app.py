@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from rich.traceback import Traceback
 from textual.notifications import SeverityLevel
 
 from council_tui.common.errors import CouncilError, UsageError, did_you_mean
@@ -120,5 +119,7 @@ class CouncilApp(TerminalApp[None]):
         self.theme = wanted if wanted in self.theme_names else "dark"
 
     def _fatal_error(self) -> None:
+        from rich.traceback import Traceback
+
         # Textual's own traceback prints local variables, which may hold a key.
         self.panic(Traceback(show_locals=False))

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from council_tui.ui.app import CouncilApp
 
 _MOST_NOTE_LINES = 4
+_ALWAYS_IN_FOOTER = ("palette", "help")
 
 
 def header(controller: Controller, width: int) -> list[Part]:
@@ -53,10 +54,14 @@ def _status(controller: Controller) -> list[list[Part]]:
         status.append((f"{controller.predictions_due} due", "$text-accent"))
     if shown := controller.shown:
         seconds = shown.done.seconds if shown.done else time.monotonic() - controller.run_started
-        status.append((f"{int(seconds) // 60}:{int(seconds) % 60:02}", MUTED))
+        status.append((clock(seconds), MUTED))
     if allowance and allowance.left is not None:
         status.append((f"{dollars(max(allowance.left, Decimal(0)))} allowed", MUTED))
     return [[part] for part in status]
+
+
+def clock(seconds: float) -> str:
+    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
 
 
 def question(controller: Controller, width: int) -> list[Part]:
@@ -91,7 +96,7 @@ def notes(controller: Controller, width: int) -> list[Part]:
 
 
 def hints(app: "CouncilApp", scope: Scope, typed: str, width: int) -> list[Part]:
-    """What the command being typed may become, or else the likely next steps."""
+    """What the command being typed may become, the roster's further keys, or the likely next steps."""
     groups: list[list[Part]]
     if found := completions(app, typed):
         # The command and the folders that have been typed already need no repeating.
@@ -104,6 +109,10 @@ def hints(app: "CouncilApp", scope: Scope, typed: str, width: int) -> list[Part]
             [(one_line(word), KEY), (title and f" {title}", MUTED)]
             for word, title in zip(words, titles, strict=True)
         ]
+    elif scope == "roster":
+        in_footer = footer(app, scope, width)
+        keys = (_key(app, action, scope) for action in _labelled(app, scope) if action.scope == scope)
+        groups = [key for key in keys if key[-1] not in in_footer]
     else:
         steps = [action for action in ACTIONS.values() if action.offered and action.available(app)]
         groups = [[(_way(app, action, scope), KEY), (f" {action.title}", MUTED)] for action in steps]
@@ -113,17 +122,22 @@ def hints(app: "CouncilApp", scope: Scope, typed: str, width: int) -> list[Part]
 
 
 def footer(app: "CouncilApp", scope: Scope, width: int) -> list[Part]:
-    def entry(action: Action) -> list[Part]:
-        label = "Prompt" if action.id == "panes" and scope != "prompt" else action.label
-        return [(app.keymap.short(action.id), KEY), (f" {label}", "")]
-
-    shown = [each for each in ACTIONS.values() if each.label and each.available(app)]
-    last = as_many_as_fit(map(entry, shown[-2:]), width)
-    first = [each for each in shown[:-2] if each.scope in (scope, "anywhere")]
+    last = as_many_as_fit((_key(app, ACTIONS[name], scope) for name in _ALWAYS_IN_FOOTER), width)
+    actions = [each for each in _labelled(app, scope) if each.id not in _ALWAYS_IN_FOOTER]
     if scope != "prompt":
-        first.sort(key=lambda each: each.id not in ("panes", "stop") and each.scope != scope)
-    before = as_many_as_fit(map(entry, first), width - width_of(last) - 2)
-    return [*before, (" " * (width - width_of(before) - width_of(last)), ""), *last]
+        actions.sort(key=lambda each: (each.id not in ("panes", "stop"), each.scope != scope))
+    first = as_many_as_fit((_key(app, each, scope) for each in actions), width - width_of(last) - 2)
+    return [*first, (" " * (width - width_of(first) - width_of(last)), ""), *last]
+
+
+def _labelled(app: "CouncilApp", scope: Scope) -> list[Action]:
+    in_reach = (each for each in ACTIONS.values() if each.scope in (scope, "anywhere"))
+    return [each for each in in_reach if each.label and each.available(app)]
+
+
+def _key(app: "CouncilApp", action: Action, scope: Scope) -> list[Part]:
+    label = "Prompt" if action.id == "panes" and scope != "prompt" else action.label
+    return [(app.keymap.short(action.id), KEY), (f" {label}", "")]
 
 
 def _way(app: "CouncilApp", action: Action, scope: Scope) -> str:

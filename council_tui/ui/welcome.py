@@ -1,5 +1,6 @@
 """What the stage shows before the first question."""
 
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 from council_tui.engine.modes import MODES
@@ -10,7 +11,7 @@ if TYPE_CHECKING:
     from council_tui.ui.app import CouncilApp
 
 
-def welcome(app: "CouncilApp") -> Scene:
+def welcome(app: "CouncilApp", width: int) -> Scene:
     def key(name: str) -> str:
         return next(map(shown, app.keymap.keys(name)), f"/{name}")
 
@@ -20,7 +21,12 @@ def welcome(app: "CouncilApp") -> Scene:
     else:
         start = f"Nobody is seated. Type /add to pick a model, or press {key('roster')} for the roster."
     modes = (
-        f"{'▸' if mode == lineup.mode else ' '} {mode.title():<11} {does}" for mode, does in MODES.items()
+        fill(
+            f"{'▸' if mode == lineup.mode else ' '} {mode.title():<11} {does}",
+            width,
+            subsequent_indent=" " * 14,
+        )
+        for mode, does in MODES.items()
     )
     more = f"Type / for commands, or @name to ask one seat. {key('help')} lists every key."
     return Scene([Card("Welcome", "\n".join(["", start, "", *modes, "", more]), plain=True)])

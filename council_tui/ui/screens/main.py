@@ -71,7 +71,8 @@ class MainScreen(Screen[None]):
         if exchange := place.exchange:
             self.stage.show(view_of(exchange.job.mode).scene(exchange, place.page), (exchange, place.page))
         else:
-            self.stage.show(welcome(self._app), None)
+            width = self._app.size.width - roster.WIDTH * self.roster.display
+            self.stage.show(welcome(self._app, max(width - 4, 30)), None)
 
     def go_to_roster(self) -> None:
         self.roster.display = True
@@ -115,13 +116,15 @@ class MainScreen(Screen[None]):
         self.roster.show(seats, controller.infos)
         self.prompt.placeholder = "Ask a follow-up" if shown else "Ask the council"
 
+        in_panes = [who.name for who in shown.participants.values()] if shown else None
+        seats_in_view = (
+            sidebar or self.stage.zoomed or in_panes == [seat.label for seat in seats if seat.enabled]
+        )
         page = controller.place.page
         banner = view_of(shown.job.mode).banner if shown else None
         parts = {
             "header": chrome.header(controller, full),
-            "seats": []
-            if sidebar or self.stage.zoomed
-            else roster.roster_strip(seats, controller.colours, full),
+            "seats": [] if seats_in_view else roster.roster_strip(seats, controller.colours, full),
             "question": chrome.question(controller, width),
             "banner": controller.colours.filled_in(banner(shown, page, width)) if banner and shown else [],
             "notes": chrome.notes(controller, width),

@@ -52,7 +52,7 @@ class Roster(OptionList):
         price = "off" if not seat.enabled else price_label(info.price).replace("price ", "") if info else ""
         name = shortened(seat.label, _TEXT_WIDTH - 4 - len(price))
         parts = [
-            ("▸" if pointed else " ", ""),
+            ("▸" if pointed else " ", "$foreground"),
             (f"{'●' if seat.enabled else '○'} {name}", style),
             (price.rjust(_TEXT_WIDTH - 3 - cell_len(name)), "$text-warning" if "$" in price else MUTED),
         ]
@@ -62,7 +62,7 @@ class Roster(OptionList):
             one_line(seat.persona, _TEXT_WIDTH * 2),
         ]
         if info:
-            where = [info.host, retention_of(seat, info)]
+            where = [info.host, retention_of(seat, info).replace("unknown", "retention unknown")]
             details += where if len(" · ".join(where)) > _TEXT_WIDTH - 3 else [" · ".join(where)]
         parts += [(f"\n   {detail}", f"not bold {MUTED}") for detail in details if detail]
         if info and not info.listed:
