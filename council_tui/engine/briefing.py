@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import TypeVar
 
-from council_tui.common.errors import CouncilError
+from council_tui.common.errors import CouncilError, UsageError
 from council_tui.common.text import counted
 from council_tui.common.tokens import likely_tokens, most_tokens
 from council_tui.documents.choosing import CITING, Excerpt, excerpt
@@ -118,10 +118,7 @@ class Briefing:
 
         if (room := capacity - used) < limit:
             if room < min(limit, LEAST_REPLY_TOKENS):
-                raise DoesNotFit(
-                    f"The prompt is about {used:,} tokens, and {name} holds {capacity:,} with its reply. "
-                    "Shorten the question, attach the long part as a file, or give the seat a larger context."
-                )
+                raise DoesNotFit(_too_long(used, speaker))
             limit, own = room, self._own_text(call, room)
             notices.append(f"{name} has room for a reply of only {limit:,} tokens.")
 
@@ -138,6 +135,15 @@ class Briefing:
             zero_retention=speaker.zero_retention,
         )
         return Fitted(request, tuple(notices), used + limit, smallest=used + limit <= least)
+
+    def check_closing_calls(self) -> None:
+        """Refuse a run whose drafts would be paid for, and whose question is too long for its judge."""
+        for call in (call for call in self.plan if call.closing):
+            speaker = max(
+                (self.speakers[pid] for pid in (call.pid, *call.stand_ins)), key=lambda s: s.capacity
+            )
+            if (used := self.question_tokens + sizes.FRAME_TOKENS) + LEAST_REPLY_TOKENS > speaker.capacity:
+                raise UsageError(_too_long(used, speaker))
 
     def learn_from_overflow(self, speaker: Speaker, refused: Fitted) -> bool:
         """The host counts more tokens than we do, or holds fewer than it says. False if nothing can help."""
@@ -200,3 +206,10 @@ class Briefing:
             window = min(window * 2, speaker.capacity)
         self.windows[speaker.model_key] = window
         return window
+
+
+def _too_long(tokens: int, speaker: Speaker) -> str:
+    return (
+        f"The prompt is about {tokens:,} tokens, and {speaker.who.name} holds {speaker.capacity:,} with its "
+        "reply. Shorten the question, attach the long part as a file, or give the seat a larger context."
+    )

@@ -82,6 +82,7 @@ class Convening:
         estimate = await briefing.off_loop(pricing.estimate)
         free_job = None
         if estimate.seats:
+            briefing.check_closing_calls()
             # Where nothing is paid, the call itself says soon enough whether the model is there.
             notices += unlisted_notices(speakers[pid] for pid in speakers if pid in pricing.called)
             free_job = None if again else _free_part(job, mode, speakers)

@@ -23,6 +23,14 @@ def quoted(tag: str, text: str, label: str = "") -> str:
     return f"{opening}\n{body}\n</{tag}>"
 
 
+def without_echoed_tags(answer: str) -> str:
+    """Small models wrap their own answer in the tags in which they were shown the others'."""
+    inner = answer.removesuffix("</reply>")
+    if opening := re.match(r"<reply\b[^<>]*>", inner):
+        inner = inner[opening.end() :]
+    return answer if "<reply" in inner or "</reply" in inner else inner.strip()
+
+
 def with_shorter_replies(task: str, most_bytes: int) -> str:
     """The task within `most_bytes`, as far as taking the middle out of its longest replies can make it."""
     parts = _QUOTED_REPLY.split(task)

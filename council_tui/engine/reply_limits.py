@@ -13,6 +13,8 @@ LEAST_REPLY_TOKENS = 256
 REASONING_TOKENS = 4_096
 _QUOTED_TOKENS_A_TOKEN = 1.25
 """Our count of a reply runs higher than that of the model which wrote it."""
+_QUOTED_TOKENS_A_FOREIGN_TOKEN = 2.5
+"""It runs higher still for scripts other than Latin."""
 
 
 class ReplyLimits:
@@ -51,6 +53,9 @@ class ReplyLimits:
     def _for_smallest_reader(self, plan: Sequence[Call]) -> int:
         wanted = limit = max(map(self._wanted, self._speakers.values()))
         document_tokens = sum(document.tokens for document in self._job.documents)
+        question = self._job.question
+        latin = len(question.encode()) < 1.3 * len(question)
+        each = _QUOTED_TOKENS_A_TOKEN if latin else _QUOTED_TOKENS_A_FOREIGN_TOKEN
         for call in plan:
             if not call.reads or call.reads_limit:
                 continue
@@ -59,7 +64,7 @@ class ReplyLimits:
                 room -= likely_tokens(speaker.system + call.task + speaker.seat.persona)
                 room -= 0 if call.bare else min(document_tokens, speaker.capacity // 4)
                 room -= (call.limit or 0) + (call.reads + 1) * NOTE_TOKENS
-                limit = min(limit, int(room / (call.reads * _QUOTED_TOKENS_A_TOKEN + (not call.limit))))
+                limit = min(limit, int(room / (call.reads * each + (not call.limit))))
         return max(limit, min(wanted, LEAST_REPLY_TOKENS))
 
 

@@ -13,6 +13,7 @@ from council_tui.engine.bill import Bill, OverCap
 from council_tui.engine.briefing import Briefing, DoesNotFit, Fitted
 from council_tui.engine.events import Event, Failure, TurnDone, TurnFailed, TurnStatus
 from council_tui.engine.mode import Call
+from council_tui.engine.prompts import without_echoed_tags
 from council_tui.engine.provider import Delta, Finish, Provider, ProviderError, Request, Waiting
 from council_tui.engine.reply import Reply
 
@@ -124,6 +125,8 @@ class LiveTurn:
         finish, (text, reasoning) = self._finish, self._reply.close()
         if self.call.schema and not text and finish and finish.stop_reason == "stop":
             text, reasoning = reasoning, ""  # Some hosts put a thinking model's JSON there.
+        if "<reply" not in self.briefing.question:
+            text = without_echoed_tags(text)
         billable = finish or self._with_host or self._reply.characters
         charge = self.bill.settle(self._request if billable else None, finish, text + reasoning)
         facts: dict[str, Any] = {
