@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,6 +14,13 @@ from council_tui.common.validation import Invalid, to_json, validated
 T = TypeVar("T")
 
 FORMAT_VERSION = 1
+_SLIPS = {
+    r"^\s*```": "Remove the ``` lines that came with the copied text.",
+    r"=\s*[“”„‘’]": 'Replace the curly quotes with straight ones (").',
+    r"^[^\"']*[\xa0\u200b\u3000]": "Retype that line: it has a no-break space or the like.",
+    r"=\s*(True|False|TRUE|FALSE|yes|no|on|off)\b": "Write true or false, in small letters.",
+    r'"[A-Za-z/]*:\\': "Put a path with backslashes in single quotes.",
+}
 
 
 def read_table(path: Path) -> dict[str, Any]:
@@ -20,13 +28,15 @@ def read_table(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > limits.SETTINGS_FILE_BYTES:
             raise UsageError(f"{path} is over 1 MB, too large for a settings file. Shorten it.")
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        table = tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path and its access.") from None
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f'{path} is not valid TOML: {error}. Write each line as key = "text".') from None
+        raise UsageError(f"{path} is not valid TOML: {error}. {_remedy(text, error)}") from None
+    except (ValueError, RecursionError):
+        raise UsageError(f"{path} has a number too long or a list too deep. Correct it.") from None
     if str(table.pop("version", FORMAT_VERSION)) != str(FORMAT_VERSION):
         raise UsageError(f"{path}: version must be {FORMAT_VERSION}. For a later one, upgrade council-tui.")
     return table
@@ -53,6 +63,14 @@ def write_toml(path: Path, value: object) -> None:
         draft.replace(path)
     except OSError as error:
         raise StorageError(f"Cannot save {path}: {error.strerror}. Check the disk and the folder.") from None
+
+
+def _remedy(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """The line itself is never quoted: it may hold a key."""
+    place = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(place[1]) - 1 if place else -1]
+    known = (remedy for slip, remedy in _SLIPS.items() if re.search(slip, line))
+    return next(known, 'Write each line as key = "text".')
 
 
 def _without_unset(table: dict[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import re
 from collections.abc import Iterator, Mapping
 from datetime import date
 from decimal import Decimal
@@ -18,6 +19,8 @@ T = TypeVar("T")
 
 NO_UNKNOWN_KEYS = {"extra": "forbid"}
 """The `__pydantic_config__` of a dataclass that people write by hand, where a stray key is a typo."""
+_OTHER_NAMES = {"num_ctx": "context", "num_predict": "max_tokens"}
+"""Ollama's words for our keys."""
 
 
 class Invalid(UsageError, ValueError):
@@ -74,14 +77,23 @@ def _adapter(shape: Any) -> "TypeAdapter[Any]":
 
 
 def _explain(shape: object, problem: Mapping[str, Any]) -> str:
-    steps = (f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in problem["loc"])
+    # pydantic also names each type of a union that it tried.
+    place = [step for step in problem["loc"] if not re.fullmatch(r"bool|int|str|literal\[.*", str(step))]
+    steps = (f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in place)
     key = one_line("".join(steps).removeprefix("."), 120)
     match problem["type"]:
         case "missing":
             return f"{key} is missing: add it."
         case "unexpected_keyword_argument" | "extra_forbidden":
-            hint = did_you_mean(str(problem["loc"][-1]).lower(), set(_keys_within(shape, set())))
+            name, known = str(problem["loc"][-1]), set(_keys_within(shape, set()))
+            if name in known:
+                return f"{key} is in the wrong place. A key belongs to the last [heading] above it: move it."
+            hint = did_you_mean(_OTHER_NAMES.get(name, name.lower()), known)
             return f"{key} is not a known key.{hint or ' Remove it.'}"
+        case "tuple_type" | "list_type":
+            return f"{key} must be a list. Write [a, b], or [[{key}]] above each table."
+        case "dataclass_type" if key:
+            return f"{key} must be a table, with keys of its own."
     reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
     return f"{key}: {reason}." if key else f"{reason}."
 

@@ -42,7 +42,7 @@ class Catalogue(Generic[T]):
     def load(self, name: str) -> T:
         """The file with this name. A name is never a path, so no caller can reach another file."""
         paths = self.paths()
-        if (path := paths.get(name.removesuffix(".toml"))) is None:
+        if (path := paths.get(name) or paths.get(name.removesuffix(".toml"))) is None:
             raise UsageError(
                 f"There is no {self.kind} named '{one_line(name, 60)}'.{did_you_mean(name.lower(), paths)} "
                 f"Choose from {', '.join(paths) or 'none yet'}, or add one to {self.folder}."

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+from council_tui.common import limits
 from council_tui.common.errors import UsageError
 from council_tui.common.validation import NO_UNKNOWN_KEYS, Invalid
 from council_tui.documents.document import Document
@@ -52,6 +53,11 @@ class Lineup:
             check_mode(self.mode)
         except UsageError as error:
             raise Invalid(f"mode: {error}") from None
+        for key, most in (("rounds", limits.ROUNDS), ("max_tokens", limits.REPLY_TOKENS)):
+            if (value := getattr(self, key)) is not None and not 1 <= value <= most:
+                raise Invalid(f"{key} must be between 1 and {most:,}.")
+        if len(self.seats) > limits.SEATS:
+            raise Invalid(f"A council has at most {limits.SEATS} seats. Remove some.")
 
     def seat_named(self, name: str) -> Seat:
         """The roster's seat with this name or address, options and all; else a new seat."""
@@ -105,9 +111,14 @@ def seat_table(entry: object) -> object:
     return table
 
 
-def _with_whole_seats(name: str, table: dict[str, Any]) -> dict[str, Any]:
+def _completed(name: str, table: dict[str, Any]) -> dict[str, Any]:
+    if "mode" not in table:
+        try:
+            table = table | {"mode": implied_mode(None, [*table]) or Lineup.mode}
+        except UsageError as error:
+            raise Invalid(str(error)) from None
     seats = table.get("seats")
     return table | {"seats": [*map(seat_table, seats)]} if isinstance(seats, list) else table
 
 
-COUNCILS = Catalogue("council", Lineup, _with_whole_seats)
+COUNCILS = Catalogue("council", Lineup, _completed)

@@ -24,11 +24,11 @@ def recall() -> Memory:
     """The app wrote this file, so it is read without pydantic, which would slow every start."""
     if not memory_path().exists():
         return Memory()
-    table = read_table(memory_path())
     try:
+        table = read_table(memory_path())
         lineup = table.get("lineup", {})
         seats = tuple(Seat(**seat) for seat in lineup.get("seats", ()))
-        return Memory(table.get("theme"), Lineup(**lineup | {"seats": seats}))
+        return Memory(table.get("theme") and str(table["theme"]), Lineup(**lineup | {"seats": seats}))
     except (TypeError, AttributeError, UsageError):
         raise UsageError(f"{memory_path()} is damaged. Delete it: it holds only the last roster.") from None
 

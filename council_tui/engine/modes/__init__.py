@@ -11,10 +11,10 @@ if TYPE_CHECKING:
 
 MODES = {
     "roundtable": "Seats answer in turn, each having read those before it.",
-    "conductor": "The first seat drafts, the others refine, and it writes one answer.",
+    "conductor": "One seat drafts, the rest review, and it writes the answer.",
     "debate": "Seats argue in rounds until their positions measurably agree.",
-    "panel": "All answer at once; a chair scores them blind and writes the best answer.",
-    "decision": "Five biased voices score a decision, and the verdict is logged as a prediction.",
+    "panel": "All answer; a chair scores them blind and writes the best.",
+    "decision": "Five biased voices score a choice, logged as a prediction.",
 }
 
 

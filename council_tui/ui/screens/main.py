@@ -121,7 +121,7 @@ class MainScreen(Screen[None]):
             sidebar or self.stage.zoomed or in_panes == [seat.label for seat in seats if seat.enabled]
         )
         page = controller.place.page
-        banner = view_of(shown.job.mode).banner if shown else None
+        banner = view_of(shown.job.mode).banner if shown and not self.stage.zoomed else None
         parts = {
             "header": chrome.header(controller, full),
             "seats": [] if seats_in_view else roster.roster_strip(seats, controller.colours, full),

@@ -19,7 +19,8 @@ _BORDER_CELLS = 6
 
 class Pane(MarkdownView):
     DEFAULT_CSS = """
-    Pane { position: absolute; padding-left: 1; border: round $foreground-muted; border-title-color: $foreground; }
+    Pane { position: absolute; padding-left: 1; border-title-color: $foreground; }
+    Pane { border: round $foreground-muted; }
     Pane:focus { border: heavy $foreground; }
     """ + "".join(
         f"Pane.seat-{n} {{ border: round $seat-{n}; }} Pane.seat-{n}:focus {{ border: heavy $seat-{n}; }}"
