@@ -37,10 +37,13 @@ class Desk:
         for path in sorted(self._path.parent.glob("*.json"), key=_age):
             with suppress(OSError):
                 file = path.open("r+b", buffering=0)
-                if lock(file) and (left := _read(file)):
+                left = _read(file) if lock(file) else None
+                if left and left != Leftovers():
                     self._path, self._file, self._kept = path, file, left
                     break
                 file.close()
+                if left:
+                    path.unlink()
         return self._kept
 
     def keep(self, leftovers: Leftovers) -> None:

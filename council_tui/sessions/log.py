@@ -76,6 +76,8 @@ class SessionLog:
         elif isinstance(event, ev.Done):
             self._ended(event)
         elif self._running and (record := self._record_of(event)):
+            if isinstance(event, ev.TurnStarted):
+                self._add_result(self._running)  # So that no turn is saved without the round that it is in.
             self._file.add(record)
             self._write()
             self._report(self._council.notice)
@@ -107,6 +109,7 @@ class SessionLog:
             self._untold.append(
                 f"Conversation {expected} was changed elsewhere, so this goes on as a copy of it: {self.id}."
             )
+        self._report(self._council.notice)
 
     def _ended(self, event: ev.Done) -> None:
         if self._running:

@@ -23,6 +23,6 @@ def changes(before: Fields, after: Fields) -> dict[str, Any]:
 
 def changed_by(before: Fields, change: Fields) -> dict[str, Any]:
     after = {name: value for name, value in before.items() if name not in change["unset"]} | change["set"]
-    for name, count in change["keep"].items():
+    for name, count in dict(change["keep"]).items():
         after[name] = before[name][:count] + after[name]
     return dict(after)

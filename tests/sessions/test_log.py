@@ -125,7 +125,7 @@ async def test_a_document_is_saved_once_and_comes_back(server):
 async def test_a_log_cut_in_its_last_line_is_resumed_and_added_to(server):
     path = path_of(await saved(job("First?")))
     path.write_bytes(path.read_bytes()[:-20])
-    async with saving(open_session()) as (council, log):
+    async with saving(open_session()) as (council, _):
         await council.ask(job("Second?"))
     session = open_session()
     assert session.path == path

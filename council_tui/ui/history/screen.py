@@ -52,7 +52,7 @@ class HistoryScreen(Screen[str | None]):
         #keys { height: 1; padding: 0 1; background: $surface; }
     }
     """
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (150, "-wide")]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (200, "-wide")]
     AUTO_FOCUS = "Rows"
     # All have priority, as the cursor's keys do: "down, d" must never ask about the line above.
     BINDINGS = [

@@ -1,0 +1,30 @@
+"""The terminals and locales that a remote machine may have."""
+
+import subprocess
+
+import pytest
+
+from tests.ssh.terminal import COUNCIL, CTRL_O, CTRL_Q
+
+
+@pytest.mark.parametrize(
+    "environment",
+    [{"TERM": "screen", "LANG": "C"}, {"TERM": "linux"}, {"TERM": "xterm-256color", "LC_ALL": "C"}],
+    ids=lambda environment: " ".join(environment.values()),
+)
+def test_a_question_is_answered_and_found_in_the_history(server, terminal, environment):
+    server.script("m1", "Crème brûlée — always.")
+    app = terminal(*COUNCIL, "-m", "ollama/m1", size=(80, 24), COLORTERM="", **environment)
+    app.sees("Ask the council")
+    app.type("Déjà vu?\r")
+    app.sees("Déjà vu?", "Crème brûlée — always.", "done")
+    app.type(CTRL_O)
+    app.sees("History", "1 conversation", "Déjà vu?")
+    app.type(CTRL_Q)
+    assert app.ended() == 0 and app.is_restored
+    assert b"38;2;" not in app.output  # None of these has said that it shows 24-bit colour.
+
+
+def test_without_a_terminal_it_points_to_council_ask(server):
+    ran = subprocess.run(COUNCIL, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    assert ran.returncode == 2 and "council ask" in ran.stderr
