@@ -23,7 +23,7 @@ def _schema(**properties: object) -> dict[str, Any]:
 
 
 VOICE_SCHEMA = _schema(
-    strength=_TEXT, gap=_TEXT, verdict=_TEXT, stance=_TEXT | {"enum": list(get_args(Stance))}, score=_SCORE
+    strength=_TEXT, gap=_TEXT, verdict=_TEXT, score=_SCORE, stance=_TEXT | {"enum": list(get_args(Stance))}
 )
 ORACLE_SCHEMA = _schema(
     verdict=_TEXT, recommendation=_TEXT | {"enum": list(get_args(Band))}, score=_SCORE, override_reason=_TEXT

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from council_tui.common.text import markdown_text
+from council_tui.common.text import markdown_table, markdown_text
 from council_tui.engine.decision.replies import Stance
 from council_tui.engine.decision.tally import Band, Recommendation, band, winner
 from council_tui.engine.prompts import paragraphs
@@ -88,16 +88,19 @@ class DecisionResult:
 
     def verdict_markdown(self, with_scores: bool = False) -> str:
         """All but the voices' own words."""
+        facts = (
+            f"**Claim:** {markdown_text(self.claim)}",
+            f"**Scores:** {markdown_text(_with_scores(self.counted))}." if with_scores else "",
+            f"{self._figures()} {markdown_text(self._disagreement())}".strip(),
+            self._left_out(),
+        )
+        failure = (
+            self.consensus_error and f"*No consensus was written. {markdown_text(self.consensus_error)}*"
+        )
         return paragraphs(
             f"## {markdown_text(self.headline)}",
-            f"**Claim:** {markdown_text(self.claim)}",
-            f"**Scores:** {markdown_text(_with_scores(self.counted))}." if with_scores else self._figures(),
-            markdown_text(self._disagreement()),
-            self._left_out(),
-            self.consensus,
-            f"*No consensus was written. {markdown_text(self.consensus_error)}*"
-            if self.consensus_error
-            else "",
+            "  \n".join(filter(None, facts)),
+            failure or self.consensus,
             self._oracle(),
         )
 
@@ -151,17 +154,19 @@ class DecisionResult:
             f"### The Oracle {action}: {call} ({oracle.score:g}/100)",
             markdown_text(oracle.verdict),
             f"**Why it differs:** {markdown_text(oracle.override_reason)}" if oracle.override_reason else "",
-            f"*{model}. Your text: {RETENTION_WORDS[oracle.data_retention]}.*",
+            f"*{model} · your text: {RETENTION_WORDS[oracle.data_retention]}.*",
         )
 
     def _table(self) -> str:
-        rows = [("Voice", "Score", "Verdict", "Strength", "Gap"), ("---", "--:", "---", "---", "---")]
-        for voice in self.voices:
-            score = f"{voice.score:g} {voice.stance}" + (", inconsistent" if voice.inconsistent else "")
-            rows.append(
-                (f"{voice.voice_display} ({voice.model})", score, voice.verdict, voice.strength, voice.gap)
+        rows = [
+            (
+                f"{voice.voice_display} ({voice.model})",
+                f"{voice.score:g} {voice.stance}" + (", inconsistent" if voice.inconsistent else ""),
+                *(voice.verdict, voice.strength, voice.gap),
             )
-        return "\n".join(f"| {' | '.join(map(markdown_text, row))} |" for row in rows) if self.voices else ""
+            for voice in self.voices
+        ]
+        return markdown_table(("Voice", "Score", "Verdict", "Strength", "Gap"), rows) if rows else ""
 
 
 def _with_scores(voices: list[VoiceVerdict]) -> str:

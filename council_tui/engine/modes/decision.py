@@ -58,11 +58,11 @@ def plan(job: Job) -> list[Call]:
     if job.user_score is not None and (isinstance(job.user_score, bool) or not 0 <= job.user_score <= 100):
         raise UsageError(f"Your own probability is {job.user_score}. Make it between 0 and 100.")
     first, *others = pids = list(voices_by_pid(job))
-    calls = [call for pid in pids for call in planned(_voice_call(job, pid))]
-    consensus = replace(_consensus_call(job, first), closing=True, stand_ins=(*others,))
+    calls = [call for pid in pids for call in planned(_voice_call(pid))]
+    consensus = replace(_consensus_call(first), closing=True, stand_ins=(*others,))
     calls.append(replace(consensus, reads=len(pids), reads_limit=_QUOTED_TOKENS))
     if job.oracle:
-        calls += planned(replace(_oracle_call(job), reads=len(pids) + 1, reads_limit=_QUOTED_TOKENS))
+        calls += planned(replace(_oracle_call(), reads=len(pids) + 1, reads_limit=_QUOTED_TOKENS))
     return calls
 
 
@@ -81,7 +81,7 @@ async def _hear_voices(run: Run) -> DecisionResult:
     heard: dict[str, VoiceVerdict | AbsentVoice] = {}
 
     async def hear(pid: str, voice: Voice) -> None:
-        answer = await ask_for(run, _voice_call(run.job, pid), replies.read_voice, replies.inconsistency)
+        answer = await ask_for(run, _voice_call(pid), replies.read_voice, replies.inconsistency)
         model = run.participants[pid].seat.address
         who: dict[str, Any] = {
             "pid": pid,
@@ -149,7 +149,7 @@ def _too_few(result: DecisionResult) -> str:
 
 
 async def _with_consensus(run: Run, result: DecisionResult) -> DecisionResult:
-    turn = await run.turn(_consensus_call(run.job, result.counted[0].pid, _findings(result)))
+    turn = await run.turn(_consensus_call(result.counted[0].pid, _findings(result)))
     if not turn.ok:
         return replace(result, consensus_error=turn.detail)
     return replace(result, consensus=turn.text + (" … (cut short)" if turn.hit_limit else ""))
@@ -157,7 +157,7 @@ async def _with_consensus(run: Run, result: DecisionResult) -> DecisionResult:
 
 async def _with_oracle(run: Run, result: DecisionResult) -> DecisionResult:
     consensus = result.consensus and quoted("reply", result.consensus, "the council's summary")
-    call = _oracle_call(run.job, paragraphs(_findings(result), consensus))
+    call = _oracle_call(paragraphs(_findings(result), consensus))
     answer = await ask_for(run, call, partial(replies.read_oracle, result.recommendation))
     if answer.value is None:
         run.notice("The Oracle gave no usable answer, so the council's verdict stands.")
@@ -184,24 +184,18 @@ def _findings(result: DecisionResult) -> str:
     return paragraphs(*map(words, result.counted), verdict)
 
 
-def _voice_call(job: Job, pid: str) -> Call:
-    limit = _limit(job, pid, _VOICE_TOKENS)
-    return Call(pid, "voice", prompt("decision.voice"), schema=replies.VOICE_SCHEMA, limit=limit)
+def _voice_call(pid: str) -> Call:
+    return Call(pid, "voice", prompt("decision.voice"), schema=replies.VOICE_SCHEMA, limit=_VOICE_TOKENS)
 
 
-def _consensus_call(job: Job, pid: str, findings: str = "") -> Call:
-    task, limit = paragraphs(findings, prompt("decision.consensus")), _limit(job, pid, _CONSENSUS_TOKENS)
-    return Call(pid, "consensus", task, limit=limit, neutral=True)
+def _consensus_call(pid: str, findings: str = "") -> Call:
+    task = paragraphs(findings, prompt("decision.consensus"))
+    return Call(pid, "consensus", task, limit=_CONSENSUS_TOKENS, neutral=True)
 
 
-def _oracle_call(job: Job, findings: str = "") -> Call:
-    task, limit = paragraphs(findings, prompt("decision.oracle")), _limit(job, ORACLE, _ORACLE_TOKENS)
-    return Call(ORACLE, ORACLE, task, schema=replies.ORACLE_SCHEMA, limit=limit)
-
-
-def _limit(job: Job, pid: str, default: int) -> int:
-    """The user's limit holds even when it is higher, since raising it is the remedy for a cut-off reply."""
-    return cast(job)[pid].max_tokens or job.max_tokens or default
+def _oracle_call(findings: str = "") -> Call:
+    task = paragraphs(findings, prompt("decision.oracle"))
+    return Call(ORACLE, ORACLE, task, schema=replies.ORACLE_SCHEMA, limit=_ORACLE_TOKENS)
 
 
 def _domain(job: Job) -> Domain:

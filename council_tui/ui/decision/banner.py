@@ -16,7 +16,8 @@ _WIDE = 110
 def banner(exchange: Exchange, page: int, width: int) -> list[Part]:
     result: DecisionResult | None = exchange.result
     scores = [voice.score for voice in result.counted] if result else []
-    groups = [[_status(exchange)], spread(scores, 40 if width >= _WIDE else 20)]
+    headline_cells, scale_cells = (30, 40) if width >= _WIDE else (19, 20)
+    groups = [[_status(exchange, headline_cells)], spread(scores, scale_cells)]
     if result and result.mean_score is not None:
         groups.append(_figure("mean", f"{round(result.mean_score, 1):g}"))
         groups.append(_figure("agreement", f"{result.agreement_score:.2f}"))
@@ -49,10 +50,13 @@ def spread(scores: Sequence[float], cells: int) -> list[Part]:
     return [*parts, (" 100", MUTED)]
 
 
-def _status(exchange: Exchange) -> Part:
+def _status(exchange: Exchange, cells: int) -> Part:
     result: DecisionResult | None = exchange.result
     if result and result.recommendation:
-        return f" {result.recommendation.upper()} ", f"bold reverse {_COLOURS[result.recommendation]}"
+        return (
+            f" {shortened(result.headline, cells)} ",
+            f"bold reverse {_COLOURS[result.recommendation]}",
+        )
     if not exchange.running:
         return "No verdict", "bold"
     return (f"{result.answered} of {result.asked}" if result else "Asking"), "bold"

@@ -12,7 +12,7 @@ from council_tui.engine.structured import REPAIR, partial_fields
 from council_tui.engine.transcript import Exchange, Turn
 from council_tui.ui.cards import Card, Scene, latest_turns, seat_card, turn_card
 
-_LABELS = {"verdict": "Verdict", "strength": "Strength", "gap": "Gap"}
+_SHOWN = ("verdict", "strength", "gap")
 
 
 def scene(exchange: Exchange, page: int) -> Scene:
@@ -43,15 +43,14 @@ def _voice_card(turn: Turn, heard: VoiceVerdict | AbsentVoice | None) -> Card:
 
 @lru_cache(maxsize=32)
 def _final_words(voice: VoiceVerdict) -> str:
+    """The verdict arrives last, but now goes first, where a small pane still shows it."""
     warning = f"*Left out: its score of {voice.score:g}/100 contradicts its stance, “{voice.stance}”.*"
     return paragraphs(warning if voice.inconsistent else "", _words(fields_of(voice)))
 
 
 def _words(fields: Mapping[str, str]) -> str:
-    lines = (
-        f"**{label}:** {markdown_text(fields[key])}" for key, label in _LABELS.items() if fields.get(key)
-    )
-    return "  \n".join(lines)
+    shown = ((key, text) for key, text in fields.items() if key in _SHOWN and text)
+    return "  \n".join(f"**{key.title()}:** {markdown_text(text)}" for key, text in shown)
 
 
 def _verdict_card(exchange: Exchange, result: DecisionResult) -> Card:

@@ -15,7 +15,6 @@ from council_tui.engine.domains import LEAST_VOICES, MOST_VOICES, Domain, Voice
 from council_tui.settings.catalogue import DOMAINS
 from council_tui.ui.dialogs import AskText, Box, Confirm, Dialog, key_hints
 from council_tui.ui.screens.form import Form, Row
-from council_tui.ui.widgets.line import MUTED
 
 
 class DomainEditor(Dialog[str | None]):
@@ -78,7 +77,9 @@ class DomainEditor(Dialog[str | None]):
 
     @work
     async def action_delete_file(self) -> None:
-        if self._file and await self.app.push_screen_wait(Confirm(f"Delete {self._file}?")):
+        if self._file is None:
+            return
+        if await self.app.push_screen_wait(Confirm(f"Delete {self._file}?")):
             try:
                 self._file.unlink()
             except OSError as error:
@@ -134,7 +135,7 @@ class DomainEditor(Dialog[str | None]):
         self._list.set_options(
             Content.assemble(
                 Content.styled(voice.display, "bold").truncate(width, pad=True),
-                (one_line(voice.role_brief, 100), MUTED),
+                one_line(voice.role_brief, 100),
             )
             for voice in voices
         )

@@ -29,8 +29,6 @@ _ALIKE = 0.6
 
 
 class DecisionForm(Form[Job]):
-    DEFAULT_CSS = "DecisionForm .note { margin: 1 0; }"
-
     def __init__(self, job: Job, typed: dict[str, str]) -> None:
         self._job = job
         self._offered_claim = default_claim(job.question)
@@ -51,7 +49,7 @@ class DecisionForm(Form[Job]):
             row("first", "Option A", "only for a choice between two"),
             row("second", "Option B", "the other one"),
             row("resolve_by", "Resolve by", "in a year; or 30d, 6 months, YYYY-MM-DD"),
-            row("user_score", "Your own odds", "0 to 100 that the claim proves true; no model sees it"),
+            row("user_score", "Your estimate", "0 to 100 that the claim proves true; no model sees it"),
         ]
         super().__init__(f"Decide: {one_line(job.question, 62)}", rows, self._completed, accept="Run")
 
@@ -64,6 +62,8 @@ class DecisionForm(Form[Job]):
     def on_mount(self) -> None:
         self.watch(self.query_one(Cycle), "value", self._introduce_voices)
         self._offer_claim()
+        for area in self.query(Area):
+            area.move_cursor(area.document.end)
 
     @on(Input.Changed)
     def _offer_claim(self) -> None:
@@ -73,7 +73,8 @@ class DecisionForm(Form[Job]):
             options = checked_options(_options(typed))
         offered, area = default_claim(self._job.question, options), self._editors["claim"]
         if offered != self._offered_claim and not typed["claim"] and isinstance(area, Area):
-            area.text = self._offered_claim = offered
+            area.set_text(offered)
+            self._offered_claim = offered
 
     def _introduce_voices(self, domain: str) -> None:
         try:
@@ -81,7 +82,7 @@ class DecisionForm(Form[Job]):
         except UsageError as error:
             self._note.add_class("problem").update(Content(str(error)))
             return
-        advice = "Each scores the claim. Sharpen it, so that you can tell later whether it came true."
+        advice = "Each scores the claim. Word it so that time will prove it true or false."
         self._note.remove_class("problem").update(Content(f"{one_line(names, 148)}.\n{advice}"))
 
     def _completed(self, _: dict[str, str]) -> Job:
@@ -134,7 +135,7 @@ def _kept(app: "CouncilApp", question: str) -> dict[str, str]:
         return {}
     exchange = app.controller.council.transcript.by_job_id.get(draft.job.id)
     if exchange and exchange.result and exchange.result.voices:
-        # Odds given after seeing the voices would not be the user's own.
+        # An estimate given after seeing the voices would not be the user's own.
         return draft.typed | {"user_score": ""} if question == draft.job.question else {}
     before, now = draft.job.question[:_COMPARED_CHARACTERS], question[:_COMPARED_CHARACTERS]
     return draft.typed if SequenceMatcher(None, before.split(), now.split()).ratio() >= _ALIKE else {}
