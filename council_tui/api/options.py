@@ -109,11 +109,13 @@ class Options:
         with self.blaming("mode"):
             mode = None if self.mode is None else check_mode(self.mode)
         given = [each.name for each in fields(Options) if _given(getattr(self, each.name))]
-        mode = implied_mode(mode, given)
+        mode = implied_mode(mode, given, self.spelt)
         with self.blaming("council"):
             saved = Lineup() if self.council is None else COUNCILS.load(self.council)
         with self.blaming("seats"):
-            seats = tuple(seat if isinstance(seat, Seat) else Seat.parse(seat) for seat in _many(self.seats))
+            seats = tuple(
+                seat if isinstance(seat, Seat) else Seat.parse(str(seat)) for seat in _many(self.seats)
+            )
         if not (seats or saved.seats):
             last = self.fallback()
             saved = replace(saved, seats=last.seats, safe=saved.safe or last.safe)

@@ -1,9 +1,11 @@
 """The `council` command. Each command is the file of its name here, whose `run` gives the exit status."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from io import TextIOWrapper
+from types import ModuleType
 
 from council_tui.cli.console import discard
 from council_tui.cli.parser import build_parser
@@ -17,7 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     args = build_parser().parse_args(arguments)
     try:
-        status: int = import_module(f"council_tui.cli.{args.command or 'screen'}").run(args)
+        status: int = _loaded(args.command or "screen").run(args)
         sys.stdout.flush()
     except CouncilError as error:
         print(f"council: {error}", file=sys.stderr)
@@ -28,3 +30,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         discard(sys.stdout)  # The reader has gone, as `head` does.
         return 1
     return status
+
+
+def _loaded(command: str) -> ModuleType:
+    if command == "ask":
+        # Start-up makes many objects and no garbage, and a single run makes too little to matter.
+        gc.set_threshold(100_000)
+    return import_module(f"council_tui.cli.{command}")
