@@ -58,7 +58,7 @@ async def test_the_result_has_the_public_fields_and_reads_back(server, council):
     assert expected.items() <= record.items()
     assert "oracle" not in record
     assert validated(DecisionResult, record) == result
-    assert "Dissent: YC Partner (38), Pragmatic Spouse (72)." in result.markdown()
+    assert "**Dissent:** YC Partner 38 · Pragmatic Spouse 72" in result.markdown()
     assert result.claim in result.markdown()
     assert parts(server) == sorted([*VOICES, "consensus"])
 
@@ -101,6 +101,7 @@ async def test_a_score_that_is_no_probability_is_never_clamped_or_filled_in(serv
     result = (await council.ask(job_for())).result
     assert [each.score for each in result.voices] == [70] * 4
     assert "whole number from 0 to 100" in result.absent[0].reason
+    assert result.absent[0].reason in result.markdown()
 
 
 @pytest.mark.parametrize("score", ["72", "72%", "72 / 100", 72.0])

@@ -28,7 +28,7 @@ async def test_enter_twice_gives_a_verdict_with_its_claim(server):
         await open_form(user)
         await run(user)
         await user.sees(" SPLIT ", "mean 50", "agreement 0.27", f"Claim Going ahead succeeds: “{QUESTION}”")
-        await user.sees("For: Indie CFO (90)", "ten customers")
+        await user.sees("For: Indie CFO 90", "ten customers")
 
 
 async def test_every_row_of_the_form_reaches_the_job_and_the_claim_follows_the_options(server):
@@ -153,7 +153,9 @@ async def test_a_built_in_domain_is_saved_as_a_copy_which_can_be_deleted(server)
 
 
 def test_the_spread_puts_each_score_on_its_own_side_of_the_bands():
-    scale = "".join(text for text, _ in spread([0, 39, 40, 64, 64, 65, 100], 20))
+    scale = "".join(
+        text for text, _ in spread(dict(zip("abcdefg", (0, 39, 40, 64, 64, 65, 100), strict=True)), 20)
+    )
     assert scale == "0 ●──────●┊●───2┊●─────● 100"
 
 

@@ -90,8 +90,9 @@ class DecisionResult:
         """All but the voices' own words."""
         facts = (
             f"**Claim:** {markdown_text(self.claim)}",
-            f"**Scores:** {markdown_text(_with_scores(self.counted))}." if with_scores else "",
-            f"{self._figures()} {markdown_text(self._disagreement())}".strip(),
+            f"**Scores:** {_with_scores(self.counted)}" if with_scores else "",
+            self._figures(),
+            self._disagreement(),
             self._left_out(),
         )
         failure = (
@@ -126,10 +127,10 @@ class DecisionResult:
 
     def _disagreement(self) -> str:
         if self.recommendation == "split":
-            return f"For: {self._camp('go')}. Against: {self._camp('kill')}."
+            return f"**For:** {self._camp('go')}  \n**Against:** {self._camp('kill')}"
         dissenting = [voice for voice in self.voices if voice.voice in self.dissenters]
         if dissenting:
-            return f"Dissent: {_with_scores(dissenting)}."
+            return f"**Dissent:** {_with_scores(dissenting)}"
         return "No voice dissents." if self.recommendation else ""
 
     def _camp(self, side: Band) -> str:
@@ -147,11 +148,11 @@ class DecisionResult:
             return f"*The Oracle failed, so the council's verdict stands. {markdown_text(self.oracle_error)}*"
         if not (oracle := self.oracle):
             return ""
-        action = "overrides" if oracle.override_reason else "ratifies"
+        action = "overrides with" if oracle.override_reason else "ratifies"
         call = markdown_text(self._called(oracle.recommendation))
         model = markdown_text(oracle.model) + (", which safe mode put in" if oracle.downgraded else "")
         return paragraphs(
-            f"### The Oracle {action}: {call} ({oracle.score:g}/100)",
+            f"### The Oracle {action} {call} ({oracle.score:g}/100)",
             markdown_text(oracle.verdict),
             f"**Why it differs:** {markdown_text(oracle.override_reason)}" if oracle.override_reason else "",
             f"*{model} · your text: {RETENTION_WORDS[oracle.data_retention]}.*",
@@ -166,8 +167,11 @@ class DecisionResult:
             )
             for voice in self.voices
         ]
+        rows += [
+            (f"{each.voice_display} ({each.model})", "none", each.reason, "", "") for each in self.absent
+        ]
         return markdown_table(("Voice", "Score", "Verdict", "Strength", "Gap"), rows) if rows else ""
 
 
 def _with_scores(voices: list[VoiceVerdict]) -> str:
-    return ", ".join(f"{voice.voice_display} ({voice.score:g})" for voice in voices)
+    return " · ".join(f"{markdown_text(voice.voice_display)} {voice.score:g}" for voice in voices)

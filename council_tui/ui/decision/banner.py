@@ -1,11 +1,10 @@
 """The lines above the cards: the verdict, the spread of the scores, and the claim that they are about."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from council_tui.engine.decision.claim import claim_of
 from council_tui.engine.decision.result import DecisionResult
-from council_tui.engine.decision.tally import GO_FROM, KILL_BELOW, band
+from council_tui.engine.decision.tally import GO_FROM, KILL_BELOW
 from council_tui.engine.transcript import Exchange
 from council_tui.ui.widgets.line import MUTED, Part, as_many_as_fit, shortened
 
@@ -15,7 +14,7 @@ _WIDE = 110
 
 def banner(exchange: Exchange, page: int, width: int) -> list[Part]:
     result: DecisionResult | None = exchange.result
-    scores = [voice.score for voice in result.counted] if result else []
+    scores = {voice.voice_display: voice.score for voice in result.counted} if result else {}
     headline_cells, scale_cells = (30, 40) if width >= _WIDE else (19, 20)
     groups = [[_status(exchange, headline_cells)], spread(scores, scale_cells)]
     if result and result.mean_score is not None:
@@ -34,19 +33,22 @@ def banner(exchange: Exchange, page: int, width: int) -> list[Part]:
     ]
 
 
-def spread(scores: Sequence[float], cells: int) -> list[Part]:
-    """A scale with a dot for each score, or a count where several meet.
+def spread(scores: Mapping[str, float], cells: int) -> list[Part]:
+    """A scale with a dot in each named voice's colour, or a count where several meet.
 
     `cells` is a multiple of 20, so that no cell lies in two bands.
     """
-    counts = Counter(min(int(score * cells / 100), cells - 1) for score in scores)
+    names: list[list[str]] = [[] for _ in range(cells)]
+    for name, score in scores.items():
+        names[min(int(score * cells / 100), cells - 1)].append(name)
     parts = [("0 ", MUTED)]
-    for cell in range(cells):
-        start, count = cell * 100 / cells, counts[cell]
-        if start in (KILL_BELOW, GO_FROM):
+    for cell, here in enumerate(names):
+        if cell * 100 / cells in (KILL_BELOW, GO_FROM):
             parts.append(("┊", MUTED))
-        mark = "●" if count == 1 else str(count) if count < 10 else "+"
-        parts.append((mark, f"bold {_COLOURS[band(start)]}") if count else ("─", MUTED))
+        if len(here) > 1:
+            parts.append((str(len(here)) if len(here) < 10 else "+", "bold"))
+        else:
+            parts.append(("●", f"seat:{here[0]}") if here else ("─", MUTED))
     return [*parts, (" 100", MUTED)]
 
 
