@@ -5,7 +5,6 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from io import TextIOWrapper
-from types import ModuleType
 
 from council_tui.cli.console import discard
 from council_tui.cli.parser import build_parser
@@ -13,13 +12,15 @@ from council_tui.common.errors import CouncilError, UsageError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # Imports make many objects and no garbage, and collecting among them took a fifth of the start-up.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             # A file or a pipe gets every character, whatever the locale. A terminal gets what it can show.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     args = build_parser().parse_args(arguments)
     try:
-        status: int = _loaded(args.command or "screen").run(args)
+        status: int = import_module(f"council_tui.cli.{args.command or 'screen'}").run(args)
         sys.stdout.flush()
     except CouncilError as error:
         print(f"council: {error}", file=sys.stderr)
@@ -30,10 +31,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
         discard(sys.stdout)  # The reader has gone, as `head` does.
         return 1
     return status
-
-
-def _loaded(command: str) -> ModuleType:
-    if command == "ask":
-        # Start-up makes many objects and no garbage, and a single run makes too little to matter.
-        gc.set_threshold(100_000)
-    return import_module(f"council_tui.cli.{command}")
