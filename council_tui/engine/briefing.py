@@ -61,6 +61,7 @@ class Briefing:
 
     def __post_init__(self) -> None:
         self.question_tokens = likely_tokens(self.question)
+        self.document_ids = [document.id for document in self.job.documents]
         self.limits = ReplyLimits(self.job, self.question_tokens, self.speakers, self.plan)
         self.job = replace(self.job, reply_limit=self.limits.longest)
         self._excerpt = cache(self._choose_pages)

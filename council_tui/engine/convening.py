@@ -53,7 +53,7 @@ class Convening:
         try:
             result = await mode.run(run)
         except NoResult as reason:
-            return Done("capped" if ledger.refused else "failed", str(reason))
+            return Done("capped" if ledger.refused else "failed", str(reason), blamed=reason.blamed)
         finally:
             gate.record(ledger.spent)
         self.emit(RoundDone(job.mode, result))

@@ -117,11 +117,12 @@ class Council:
         self._unheard.append(event)
         if len(self._unheard) > 1:
             return
-        while self._unheard:
-            try:
+        try:
+            while self._unheard:
                 self._deliver(self._unheard[0])
-            finally:
                 self._unheard.popleft()
+        finally:
+            self._unheard.clear()
 
     def _deliver(self, event: Event) -> None:
         apply(self.transcript, event)

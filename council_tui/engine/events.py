@@ -208,6 +208,8 @@ class Done:
     cost_usd: Decimal | None = Decimal(0)
     seconds: float = 0
     result: Any = field(default=None, repr=False)
+    blamed: tuple[str, ...] = ()
+    """With no result: the pids whose JSON arrived whole, and could not be used."""
 
 
 Event = (

@@ -18,6 +18,11 @@ T = TypeVar("T")
 class NoResult(CouncilError):
     """The run ended without a result. The message says why."""
 
+    def __init__(self, message: str, blamed: Iterable[str] = ()) -> None:
+        """`blamed` are the pids whose JSON could not be used. Continuing the run asks them again."""
+        super().__init__(message)
+        self.blamed = tuple(blamed)
+
 
 @dataclass(frozen=True)
 class Call:

@@ -46,14 +46,8 @@ class _Pass:
 
     def _look_back(self, call: Call, earlier: Mapping[TurnKey, Turn]) -> tuple[str, Turn | None]:
         """The call's fingerprint, and the earlier turn that can stand for it."""
-        documents = (document.id for document in self.job.documents)
-        asked = (
-            self.participants[call.pid].seat,
-            self._briefing.question,
-            call.task,
-            call.schema,
-            *documents,
-        )
+        briefing, seat = self._briefing, self.participants[call.pid].seat
+        asked = (seat, briefing.question, call.task, call.schema, *briefing.document_ids)
         fingerprint = sha256(to_json(asked).encode()).hexdigest()[:16]
         turn = earlier.get(call.key)
         return fingerprint, turn if turn and turn.reusable and turn.fingerprint == fingerprint else None

@@ -109,8 +109,7 @@ async def _look_up(seat: Seat, describe: Describe, safe: bool) -> tuple[Seat, Mo
     if not safe:
         return seat, info
     if retention_of(seat, info) == "30-days-required":
-        seat = replace(seat, model=info.safe_fallback)
-        info = await describe(seat)
+        seat, info = await _fallback_for(seat, info.safe_fallback, describe)
     retention = retention_of(seat, info)
     if retention == "30-days-required" or (retention == "unknown" and not info.routes_zero_retention):
         raise UsageError(
@@ -118,6 +117,15 @@ async def _look_up(seat: Seat, describe: Describe, safe: bool) -> tuple[Seat, Mo
             f"retention or safe_fallback under [providers.{seat.provider}] in config.toml."
         )
     return seat, info
+
+
+async def _fallback_for(seat: Seat, model: str, describe: Describe) -> tuple[Seat, ModelInfo]:
+    """A router lists the same model under its maker's name, and may write 4-6 as 4.6."""
+    maker = seat.model[: seat.model.rfind("/") + 1]
+    spellings = dict.fromkeys((model, maker + model, maker + re.sub(r"(?<=\d)-(?=\d$)", ".", model)))
+    seats = [replace(seat, model=spelling) for spelling in spellings]
+    found = [(each, await describe(each)) for each in seats[: None if maker else 1]]
+    return next((each for each in found if each[1].listed), found[0])
 
 
 def _safe_mode_notices(cast: Mapping[str, Seat], speakers: Mapping[str, Speaker]) -> list[str]:

@@ -79,9 +79,13 @@ class Exchange:
 
     @property
     def obstacles(self) -> list[ev.TurnKey]:
-        """What to forget in order to continue: the failed turns, if they are why there is no result."""
-        ended_badly = self.done is not None and self.done.status in ("failed", "capped")
-        return [key for key, turn in self.turns.items() if ended_badly and not turn.ok]
+        """What to forget in order to continue: the turns that are why there is no result."""
+        if self.done is None or self.done.status not in ("failed", "capped"):
+            return []
+        blamed = self.done.blamed
+        return [
+            key for key, turn in self.turns.items() if not turn.ok or (turn.structured and key.pid in blamed)
+        ]
 
 
 @dataclass(eq=False)

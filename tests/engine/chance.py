@@ -12,8 +12,8 @@ from council_tui.engine.modes import MODES
 from council_tui.engine.prices import Usage
 from council_tui.engine.seats import Seat
 from council_tui.settings.lineup import Lineup
-from tests.engine.table import PAID, PRICE_IN, PRICE_OUT, reply_limit
-from tests.scripted import Reply
+from tests.engine.table import OVERFLOW, PAID, PRICE_IN, PRICE_OUT, reply_limit
+from tests.scripted import Model, Reply
 
 SCRIPTS = ("plain words ", "数据库的选择", "1234567890", "достопримечательность ", "🙂", '"\\<reply>\n')
 FAULTS = (
@@ -28,6 +28,7 @@ FAULTS = (
     "overflow",
     "empty",
 )
+CONTEXT = Model.context
 DOMAIN = Lineup(mode="decision", seats=(Seat("ollama", "m1"),)).job("Go?").domain
 
 
@@ -106,11 +107,13 @@ class Host:
         if fault == "refuse":
             return Reply(status=rng.choice([401, 402, 404]))
         if fault == "overflow":
-            return Reply(status=400, error="This model's maximum context length is 4096 tokens.")
+            return OVERFLOW
         said = self._json(rng, received.schema) if received.schema else self._prose(rng, limit)
         prompt = len(received.text.encode()) + len(json.dumps(received.schema or ""))
         output = min(limit, len(said.encode()))
         usage = Usage(prompt, output) if self._dear else Usage(prompt // 4, output // 4 + 1)
+        if usage.input_tokens > CONTEXT:
+            return OVERFLOW
         if not received.model.endswith("-free"):
             self.bills.append((usage.input_tokens * PRICE_IN + usage.output_tokens * PRICE_OUT) / 10**6)
         return {

@@ -12,7 +12,9 @@ from council_tui.engine.seats import Seat
 from council_tui.providers.endpoints import ProviderTable
 from council_tui.providers.registry import build_providers
 from council_tui.wiring import close_providers
+from tests.scripted import Reply
 
+OVERFLOW = Reply(status=400, error="This model's maximum context length is exceeded.")
 PRICE_IN, PRICE_OUT = Decimal(3), Decimal(15)
 PAID = {"paid": "chat", "responses": "responses", "messages": "anthropic", "rented": "ollama"}
 

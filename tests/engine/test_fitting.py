@@ -10,10 +10,8 @@ from council_tui.common.errors import UsageError
 from council_tui.common.tokens import likely_tokens
 from council_tui.engine import briefing, turn
 from council_tui.engine import events as ev
-from tests.engine.table import paper, prose, reply_limit, seat, window
+from tests.engine.table import OVERFLOW, paper, prose, reply_limit, seat, window
 from tests.scripted import Reply
-
-OVERFLOW = Reply(status=400, error="This model's maximum context length is exceeded.")
 
 
 def size(received):

@@ -62,7 +62,7 @@ def meddle(table, rng):
     return undo
 
 
-@pytest.mark.parametrize("seed", seeds(25))
+@pytest.mark.parametrize("seed", [*seeds(25), 255])
 async def test_a_run_approved_once_is_never_capped_and_never_passes_its_worst_case(table, server, seed):
     rng = random.Random(seed)
     host = Host(server, seed, fault_rate=0)

@@ -255,3 +255,9 @@ async def test_safe_mode_refuses_a_seat_of_unknown_retention(table, address):
 def test_what_is_no_amount_is_refused(text):
     with pytest.raises(UsageError, match="not an amount"):
         parse_amount(text)
+
+
+async def test_safe_mode_finds_its_fallback_under_a_routers_spelling(table, server):
+    server.add_model("anthropic/claude-sonnet-4.6")
+    await table.ask("openrouter/anthropic/claude-fable-5", safe=True)
+    assert table.called == ["anthropic/claude-sonnet-4.6"]

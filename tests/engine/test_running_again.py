@@ -195,3 +195,9 @@ async def test_a_listeners_notice_follows_the_event_that_caused_it(table):
     await table.ask("m1")
     assert [type(event) for event in table.events[:2]] == [ev.CouncilStarted, ev.Notice]
     assert table.exchange.notices == ["The disk is full."]
+
+
+async def test_continuing_forgets_the_json_that_a_mode_blames_and_no_prose(table, server):
+    await table.ask("m1", "m2", mode="panel")
+    table.exchange.done = replace(table.exchange.done, blamed=("p1",))
+    assert table.exchange.obstacles == [("p1", "score", 1), ("p1", "score_repair", 1)]
