@@ -3,9 +3,10 @@
 import asyncio
 from collections.abc import Collection
 from dataclasses import replace
+from difflib import get_close_matches
 from weakref import WeakKeyDictionary
 
-from council_tui.common.errors import CouncilError, did_you_mean
+from council_tui.common.errors import CouncilError
 from council_tui.engine.job import Job
 from council_tui.engine.modes import load_mode
 from council_tui.engine.seating import retention_of
@@ -14,6 +15,10 @@ from council_tui.providers.embedded import folders
 from council_tui.providers.embedded.download import unavailable_reason
 from council_tui.providers.ollama import OllamaProvider
 from council_tui.ui.app import CouncilApp
+from council_tui.ui.screens.model_picker import pick_models
+from council_tui.ui.workbench.ask_keys import AskKeys
+from council_tui.ui.workbench.downloads import fetch
+from council_tui.ui.workbench.wording import download_words
 
 _SUGGESTION_SECONDS = 0.5
 _run_anyway: WeakKeyDictionary[CouncilApp, set[str]] = WeakKeyDictionary()
@@ -33,7 +38,7 @@ async def ready_to_run(app: CouncilApp, job: Job, named: Collection[str] = ()) -
             case "a":
                 anyway.add(seat.address)
                 settled.add(seat.address)
-            case "y" if await _fetch(app, seat):
+            case "y" if await fetch(app, seat.provider, seat.model):
                 settled.add(seat.address)
             case "r":
                 job = await _replaced(app, job, seat)
@@ -55,9 +60,6 @@ async def _first_missing(app: CouncilApp, job: Job, settled: Collection[str]) ->
 
 
 async def _ask_about(app: CouncilApp, seat: Seat) -> str | None:
-    from council_tui.ui.workbench.ask_keys import AskKeys
-    from council_tui.ui.workbench.wording import download_words
-
     host, choices = app.controller.providers[seat.provider], {"r": "Replace it", "a": "Run anyway"}
     if seat.provider == "embedded":
         title, text = "A model is not downloaded", download_words(seat.model)
@@ -65,7 +67,7 @@ async def _ask_about(app: CouncilApp, seat: Seat) -> str | None:
     elif isinstance(host, OllamaProvider) and host.endpoint.host != "ollama.com":
         title = "A model is not installed"
         text = f"{seat.provider} at {host.endpoint.place} has no {seat.model}.{await _suggestion(app, seat)}"
-        choices = {"y": "Pull it"} | choices
+        choices = {"y": f"Pull {seat.model}"} | choices
     else:
         title = "A model is not listed"
         text = (
@@ -81,19 +83,13 @@ async def _suggestion(app: CouncilApp, seat: Seat) -> str:
             known = await app.controller.providers[seat.provider].models()
     except (CouncilError, TimeoutError):
         return ""
-    return did_you_mean(seat.model, (info.id.removesuffix(":latest") for info in known))
-
-
-async def _fetch(app: CouncilApp, seat: Seat) -> bool:
-    from council_tui.ui.workbench.downloads import fetch
-
-    return await fetch(app, seat.provider, seat.model)
+    nearest = get_close_matches(seat.model, [info.id.removesuffix(":latest") for info in known], n=1)
+    # Not a question, or `y` would seem to answer it.
+    return f" The nearest that it has is {nearest[0]}." if nearest else ""
 
 
 async def _replaced(app: CouncilApp, job: Job, old: Seat) -> Job:
     """Another model takes its every place, in the lineup too. Each seat keeps its persona and options."""
-    from council_tui.ui.screens.model_picker import pick_models
-
     if not (picked := await pick_models(app, f"Replace {old.address}")):
         return job
     new, lineup = picked[0], app.controller.lineup

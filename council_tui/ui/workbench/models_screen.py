@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from typing import cast
 
 from textual import on
 from textual.app import ComposeResult
@@ -55,6 +56,7 @@ class ModelsScreen(Dialog[None]):
         }
         self._rows: list[Entry | None] = []
         """One for each option; None for a host's title."""
+        self._lines: dict[int, Content] = {}
         self._drawn: object = None
         self._headings, self._list, self._note = Static(id="headings"), OptionList(), Static(classes="note")
 
@@ -83,6 +85,14 @@ class ModelsScreen(Dialog[None]):
         self.action_act("seat")
 
     @on(OptionList.OptionHighlighted)
+    def _moved(self) -> None:
+        """The cells' own colours cannot be read on the highlight, so that row goes without."""
+        for index, line in self._lines.items():
+            wanted = Content(line.plain) if index == self._list.highlighted else line
+            if not wanted.is_same(cast("Content", self._list.get_option_at_index(index).prompt)):
+                self._list.replace_option_prompt_at_index(index, wanted)
+        self._describe()
+
     def _describe(self) -> None:
         self._say(self._pointed.details() if self._pointed else "")
 
@@ -177,9 +187,10 @@ class ModelsScreen(Dialog[None]):
         self._rows = []
         for shelf in self._shelves.values():
             options.append(Option(Content.styled(shelf.title, "bold $text-primary"), disabled=True))
-            options += [Option(entry.line(widths)) for entry in shelf.entries]
+            options += [Option(Content()) for _ in shelf.entries]
             self._rows += [None, *shelf.entries]
         self._headings.update(Content("".join(aligned(HEADINGS, widths))))
+        self._lines = {index: entry.line(widths) for index, entry in enumerate(self._rows) if entry}
         self._list.set_options(options)
         wanted = _plain(point_at or (before or entries[0]).id).lower()
         host = wanted.partition("/")[0]
@@ -187,6 +198,7 @@ class ModelsScreen(Dialog[None]):
             entries, key=lambda each: (_plain(each.id).lower() != wanted, each.host.lower() != host)
         )
         self._list.highlighted = self._rows.index(nearest)
+        self._moved()
 
 
 def _seat_of(entry: Entry) -> Seat:

@@ -2,14 +2,17 @@
 
 import asyncio
 import time
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from dataclasses import replace
 
 from council_tui.common.errors import CouncilError
 from council_tui.engine.briefing import Briefing
 from council_tui.engine.history import History
 from council_tui.engine.modes import load_mode
+from council_tui.engine.provider import Request
 from council_tui.engine.seating import take_seats
+from council_tui.engine.seats import Seat
+from council_tui.providers.embedded.provider import EmbeddedProvider
 from council_tui.providers.ollama import OllamaProvider
 from council_tui.settings.lineup import Lineup
 from council_tui.ui.app import CouncilApp
@@ -43,7 +46,7 @@ class _Preloader:
             self._app.run_worker(self._preload(lineup), group="preload")
 
     def _asked(self) -> Lineup | None:
-        """Who would get the text so far, if it is a question and the first of them is on a local Ollama."""
+        """Who would get the text so far, if it is a question and the first of them runs locally."""
         lineup, text = self._controller.lineup, self._app.main.prompt.document.get_line(0)[:_NAME_CHARACTERS]
         if not text.strip() or text.startswith("/"):
             return None
@@ -57,7 +60,8 @@ class _Preloader:
             lineup = replace(lineup, seats=(replace(seat, enabled=True),), mode="roundtable")
         first = next((seat for seat in lineup.seats if seat.enabled), None)
         host = first and self._controller.providers.get(first.provider)
-        return lineup if isinstance(host, OllamaProvider) and host.endpoint.private else None
+        own_ollama = isinstance(host, OllamaProvider) and host.endpoint.private
+        return lineup if own_ollama or isinstance(host, EmbeddedProvider) else None
 
     async def _preload(self, lineup: Lineup) -> None:
         controller, council = self._controller, self._controller.council
@@ -69,6 +73,8 @@ class _Preloader:
             first = speakers[plan[0].pid]
             host = council.providers[first.seat.provider]
             local = first.info.listed and first.info.retention == "local" and not first.who.metered
+            if local and isinstance(host, EmbeddedProvider) and not council.busy:
+                await _wake(host, first.seat.model)
             if not (local and isinstance(host, OllamaProvider)):
                 return
             # The run's own reckoning, since any other context size would load the model twice.
@@ -76,3 +82,10 @@ class _Preloader:
             fitted = await asyncio.to_thread(briefing.fit, plan[0])
             if not council.busy:
                 await host.preload(first.seat, fitted.request.context)
+
+
+async def _wake(host: EmbeddedProvider, model: str) -> None:
+    """An embedded model loads when it is first asked, so ask it for one token."""
+    async with aclosing(host.stream(Request(Seat("embedded", model), "", (), "Hello", 1))) as chunks:
+        async for _ in chunks:
+            pass

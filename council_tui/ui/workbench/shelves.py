@@ -18,7 +18,7 @@ from council_tui.ui.workbench.wording import POOR_ADVISER, context_words, size_w
 
 HEADINGS = ("Model", "Size", "Params", "Quant", "Context", "Loaded", "Abilities")
 _RIGHT_ALIGNED = (1, 2, 4)
-_LEAST_ABILITIES_WIDTH = 9
+_LEAST_ABILITIES_WIDTH = 10
 _FOR_EVER = timedelta(days=365)
 
 
@@ -42,13 +42,13 @@ class Entry:
             return ()
         abilities = ", ".join(each for each in model.abilities if each != "completion")
         return (
-            model.name.removesuffix(":latest"),
+            model.name.rpartition("/")[2] if self.host == "embedded" else model.name.removesuffix(":latest"),
             "cloud" if model.cloud else size_words(model.size),
             model.parameters,
             model.quantisation,
             context_words(model.context),
             self.held.processor if self.held else "",
-            abilities if self.downloaded else "not downloaded",
+            abilities if self.downloaded else "not pulled",
         )
 
     def line(self, widths: list[int]) -> Content:
@@ -62,16 +62,17 @@ class Entry:
     def details(self) -> str:
         if not (model := self.model):
             return self.remark
-        said = [f"{self.id.removesuffix(':latest')}: {', '.join(model.abilities) or 'chat'}.", self.remark]
+        abilities = ", ".join(model.abilities).replace("completion", "chat") or "chat"
+        said = [f"{self.id.removesuffix(':latest')}: {abilities}.", self.remark]
+        if not self.downloaded:
+            said.append("It is not downloaded yet.")
         if model.cloud:
             said.append("A cloud model: it is metered, and your text goes to ollama.com.")
         if not model.can_chat:
             said.append("It cannot take a seat.")
         if held := self.held:
             context = f" with a context of {held.context:,}" if held.context else ""
-            said.append(
-                f"Loaded on {held.processor} in {size_words(held.size)}{context}{_until(held.expires)}."
-            )
+            said.append(f"Loaded ({held.processor}, {size_words(held.size)}){context}{_until(held.expires)}.")
         return " ".join(filter(None, said))
 
 
