@@ -67,18 +67,22 @@ def history() -> None:
         start = app_cpu_ms("Ask the council", *FLAGS)
         screen = app_cpu_ms("Ask the council", *FLAGS, then=(CTRL_O, f"{count:,} conversations"))
         print(
-            f"{count:,} conversations of {len(log):,} bytes: start {start:.0f} ms, first listing {first:.0f} ms, "
-            f"later {later:.0f} ms, history on screen {screen:.0f} ms, search {search:.0f} ms"
+            f"{count:,} conversations of {len(log):,} bytes: start {start:.0f} ms, "
+            f"first listing {first:.0f} ms, later {later:.0f} ms, "
+            f"history on screen {screen:.0f} ms, search {search:.0f} ms"
         )
 
 
 def resuming() -> None:
+    log = path_of(asyncio.run(saved(job("Question 0?", *SEATS, id="the-job")))).read_text()
     for count in (20, 200):
-        session_id = asyncio.run(saved(*(job(f"Question {n + 1}?", *SEATS) for n in range(count))))
-        session = open_session(session_id)
+        numbers = range(1, count + 1)
+        asked = (log.replace("the-job", f"{n}").replace("Question 0", f"Question {n}") for n in numbers)
+        (path := new_path()).write_text("".join(asked))
+        session, load = open_session(path.stem), cpu_ms(partial(open_session, path.stem))
         print(
-            f"{count} questions, {session.size:,} bytes: load {cpu_ms(partial(open_session, session_id)):.0f} ms, "
-            f"--resume on screen {app_cpu_ms(f'Question {count}?', '--resume', session_id):.0f} ms, "
+            f"{count} questions, {session.size:,} bytes: load {load:.0f} ms, "
+            f"--resume on screen {app_cpu_ms(f'Question {count}?', '--resume', path.stem):.0f} ms, "
             f"export {cpu_ms(partial(as_markdown, session.transcript)):.0f} ms"
         )
 

@@ -15,8 +15,8 @@ def run(args: Namespace) -> int:
     config, memory = load_config(), recall()
     lineup, session = memory.lineup, None
     if args.resume is not None:
-        from council_tui.sessions.lineup import lineup_of
         from council_tui.sessions.loading import open_session
+        from council_tui.ui.history.lineup import lineup_of
 
         session = open_session(args.resume)
         lineup = lineup_of(session.transcript, lineup)

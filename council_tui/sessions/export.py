@@ -49,7 +49,7 @@ def _exchange(exchange: Exchange) -> Iterator[str]:
     facts = [job.mode.title(), exchange.started_at[:10], *(each.name for each in job.documents)]
     yield f"*{markdown_text(' · '.join(facts))}*"
 
-    outcome = exchange.result.markdown() if exchange.result else ""
+    outcome = exchange.result.markdown() if exchange.result and exchange.result.answered else ""
     if outcome:
         yield "## Outcome" if exchange.has_outcome else "## Outcome so far"
         yield _contained(outcome)
@@ -79,7 +79,8 @@ def _turn(turn: Turn) -> Iterator[str]:
     if not turn.structured:
         yield _contained(turn.text)
     if not isinstance(turn.ending, TurnDone):
-        yield f"*{turn.state.capitalize()}. {markdown_text(turn.detail)}".rstrip() + "*"
+        state = turn.state.capitalize()
+        yield f"*{markdown_text(turn.detail if turn.detail.startswith(state) else f'{state}. {turn.detail}')}*"
         return
     if turn.hit_limit:
         yield "*Cut off at the reply limit.*"

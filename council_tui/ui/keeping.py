@@ -86,11 +86,11 @@ class Keeper:
         elif isinstance(event, Done) and not self._leaving:
             self._running = ""
             self._save_desk()
+            self._app.run_worker(self.count_due())
         elif isinstance(event, RoundDone) and event.mode == "decision":
             from council_tui.predictions.recorder import PredictionRecorder
 
             PredictionRecorder(self.predictions, self._council, lambda: self.session_id)(event)
-            self._app.run_worker(self.count_due())
 
     def _prompt_changed(self, message: Message) -> None:
         if isinstance(message, Prompt.Submitted):

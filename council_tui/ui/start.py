@@ -9,9 +9,6 @@ from council_tui.ui.actions import resolve
 if TYPE_CHECKING:
     from council_tui.ui.app import CouncilApp
 
-_RECOUNT_SECONDS = 600
-"""Predictions fall due at midnight, and other commands resolve them."""
-
 
 async def after_first_paint(app: "CouncilApp") -> None:
     # Before anything is awaited, so that even a question that was typed ahead is saved.
@@ -26,7 +23,6 @@ async def after_first_paint(app: "CouncilApp") -> None:
     app.controller.look_up_seats()
     resolve("workbench.preload:watch")(app)
     app.run_worker(keeper.count_due())
-    app.set_interval(_RECOUNT_SECONDS, keeper.count_due)
     if not app.controller.lineup.seats:
         await resolve("workbench.first_start:offer")(app)
 

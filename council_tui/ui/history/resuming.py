@@ -8,11 +8,11 @@ from dataclasses import replace
 from council_tui.common.errors import CouncilError, StorageError
 from council_tui.common.text import one_line
 from council_tui.engine.seats import named_apart
-from council_tui.sessions.lineup import lineup_of
 from council_tui.sessions.loading import Session, load_session, open_session
 from council_tui.sessions.locks import is_locked
 from council_tui.ui.app import CouncilApp
 from council_tui.ui.dialogs import Confirm
+from council_tui.ui.history.lineup import lineup_of
 
 _FOLLOW_SECONDS = 0.5
 _FOLLOWING = "This run is still going in another council, and is followed here."
