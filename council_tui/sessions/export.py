@@ -80,7 +80,8 @@ def _turn(turn: Turn) -> Iterator[str]:
         yield _contained(turn.text)
     if not isinstance(turn.ending, TurnDone):
         state = turn.state.capitalize()
-        yield f"*{markdown_text(turn.detail if turn.detail.startswith(state) else f'{state}. {turn.detail}')}*"
+        note = turn.detail if turn.detail.startswith(state) else f"{state}. {turn.detail}"
+        yield f"*{markdown_text(note)}*"
         return
     if turn.hit_limit:
         yield "*Cut off at the reply limit.*"
