@@ -126,6 +126,16 @@ async def test_fewer_than_three_usable_voices_is_no_result_and_each_cause_is_nam
     assert parts(server) == sorted([*VOICES, "Indie CFO", "Pragmatic Spouse"])
 
 
+async def test_continuing_after_no_verdict_asks_only_the_voices_that_did_not_count(server, council):
+    low = voice(8, "for")
+    server.script("m1", playing(70, 70, [DOWN, 70], [low, low, 70], ["No.", "No.", 70]))
+    await council.ask(job := job_for())
+    parts(server)
+    done = await council.ask(job, council.transcript.exchanges[0].obstacles)
+    assert done.result.attendance == "5 of 5 answered"
+    assert parts(server) == sorted([*VOICES[2:], "consensus"])
+
+
 async def test_raising_the_reply_limit_raises_that_of_a_voice(server, council):
     server.script("m1", playing(*[70] * 5))
     await council.ask(job_for(max_tokens=3_000))

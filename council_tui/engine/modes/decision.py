@@ -121,7 +121,8 @@ def _so_far(job: Job, heard: Mapping[str, VoiceVerdict | AbsentVoice]) -> Decisi
 
 def _with_verdict(result: DecisionResult) -> DecisionResult:
     if result.answered < LEAST_VOICES:
-        raise NoResult(_too_few(result))
+        inconsistent = [voice.pid for voice in result.voices if voice.inconsistent]
+        raise NoResult(_too_few(result), [*inconsistent, *(voice.pid for voice in result.absent)])
     scores = [voice.score for voice in result.counted]
     recommendation = tally.recommend(scores)
     return replace(
