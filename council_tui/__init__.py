@@ -3,7 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from council_tui.common.version import VERSION
+
+__version__ = VERSION
 
 __all__ = [
     "Asking",

@@ -21,11 +21,13 @@ def run(args: Namespace) -> int:
         session = open_session(args.resume)
         lineup = lineup_of(session.transcript, lineup)
     lineup = COUNCILS.load(args.council) if args.council else lineup
-    seats = tuple(map(Seat.parse, args.seats or ())) or lineup.seats or memory.lineup.seats
+    named = tuple(map(Seat.parse, args.seats or ()))
+    seats = named or lineup.seats or memory.lineup.seats
     lineup = replace(lineup, seats=seats, mode=args.mode or lineup.mode, safe=args.safe or lineup.safe)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError('The app needs a terminal. Without one, use council ask "your question".')
 
     from council_tui.ui.launch import launch
 
-    return launch(replace(config, save=config.save and not args.no_save), memory, lineup, session)
+    config = replace(config, save=config.save and not args.no_save)
+    return launch(config, memory, lineup, session, {seat.address for seat in named})

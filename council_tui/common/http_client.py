@@ -6,8 +6,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from council_tui import __version__
 from council_tui.common.errors import CouncilError
+from council_tui.common.version import VERSION
 
 if TYPE_CHECKING:
     import ssl
@@ -43,14 +43,17 @@ def client_for(url: str) -> "httpx.AsyncClient":
     import httpx
 
     parts = urlsplit(url)
-    host = parts.hostname or ""
+    host, secure = parts.hostname or "", parts.scheme == "https"
     try:
         return httpx.AsyncClient(
             # With no authorities loaded, a context costs nothing and trusts nobody.
-            verify=_authorities() if parts.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+            verify=_authorities() if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             trust_env=not is_loopback(host),
-            headers={"user-agent": f"council-tui/{__version__}"},
+            headers={"user-agent": f"council-tui/{VERSION}"},
             timeout=httpx.Timeout(30, connect=10),
+            # Calls wait in our own queue, where it shows, and never for httpx's hundred connections.
+            # Calls that start together all race for one idle connection, which only TLS makes worthwhile.
+            limits=httpx.Limits(max_connections=None, max_keepalive_connections=20 if secure else 0),
         )
     except ImportError:
         raise CouncilError(

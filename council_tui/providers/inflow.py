@@ -24,20 +24,24 @@ class Inflow:
     """
 
     def __init__(self, transport: Transport, path: str, body: Mapping[str, Any]) -> None:
+        import anyio
+
         self.paced = False
         """Whether to pause before each read of a plain socket."""
         self._pieces: asyncio.Queue[bytes | Exception] = asyncio.Queue(512)
         self._ending: bytes | Exception | None = None
         self._encrypted = False
-        self._task = asyncio.create_task(self._pump(transport, path, body))
+        # httpcore shields its clean-up from anyio's cancellation, but not from asyncio's. Cancelled in
+        # the middle, it keeps the connection's place in the pool for ever.
+        self._scope = anyio.CancelScope()
+        self._task = asyncio.create_task(self._pump_until_cancelled(transport, path, body))
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        # A cancellation that lands while httpx is connecting can be swallowed.
-        while self._task.cancel():
-            await asyncio.wait([self._task], timeout=0.1)
+        self._scope.cancel()
+        await asyncio.wait([self._task])
 
     async def read(self, seconds: float) -> bytes | None:
         """All that has arrived: None if nothing does in time, and empty at the end."""
@@ -63,6 +67,10 @@ class Inflow:
         """Let the last bytes of a finished reply come, where that spares the next call a TLS handshake."""
         if self._encrypted:
             await asyncio.wait([self._task], timeout=_LINGER_SECONDS)
+
+    async def _pump_until_cancelled(self, transport: Transport, path: str, body: Mapping[str, Any]) -> None:
+        with self._scope:
+            await self._pump(transport, path, body)
 
     async def _pump(self, transport: Transport, path: str, body: Mapping[str, Any]) -> None:
         try:

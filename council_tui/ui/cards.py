@@ -60,7 +60,8 @@ def latest_turns(exchange: Exchange, *phases: str, round: int | None = None) -> 
 
 def ending_note(turn: Turn) -> str:
     if not isinstance(turn.ending, TurnDone):
-        return f"**{turn.state.capitalize()}.** {markdown_text(turn.detail)}"
+        word, detail = turn.state.capitalize(), markdown_text(turn.detail)
+        return f"**{detail}**" if detail.startswith(word) else f"**{word}.** {detail}"
     checks = "\n".join(f"- {markdown_text(quotation.summary)}" for quotation in turn.ending.quotations)
     limit = "*Cut off at the reply limit.*" if turn.hit_limit else ""
     return paragraphs(limit, checks and f"**Quotations**\n{checks}")

@@ -42,7 +42,7 @@ class Controller:
     ) -> None:
         self.config, self.providers, self.memory = config, providers, memory
         self.lineup = replace(lineup, seats=named_apart(lineup.seats))
-        self.first_seated = {seat.address for seat in lineup.seats if lineup.seats != memory.lineup.seats}
+        self.named: Collection[str] = ()
         """The models named on the command line, which may be downloaded without asking."""
         self.safe = config.safe or bool(lineup.safe)
         self.earlier_rosters: list[tuple[Seat, ...]] = []

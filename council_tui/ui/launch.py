@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import sys
+from collections.abc import Collection
 from contextlib import suppress
 from threading import Timer
 from typing import TYPE_CHECKING
@@ -19,8 +20,12 @@ if TYPE_CHECKING:
 _PARTING_SECONDS = 1.7
 
 
-def launch(config: Config, memory: Memory, lineup: Lineup, session: "Session | None" = None) -> int:
+def launch(
+    config: Config, memory: Memory, lineup: Lineup, session: "Session | None", named: Collection[str]
+) -> int:
+    """`named` are the models that the command line itself names."""
     app = CouncilApp(config, memory, lineup)
+    app.controller.named = named
     if session:
         app.keeper.to_resume = session
     asyncio.run(_run(app))

@@ -56,7 +56,7 @@ async def _ask(app: CouncilApp, text: str) -> bool:
 
 
 async def _ready(app: CouncilApp, job: Job) -> Job | None:
-    return await ready_to_run(app, job, named=app.controller.first_seated)
+    return await ready_to_run(app, job, named=app.controller.named)
 
 
 def stop(app: CouncilApp, _: str) -> None:

@@ -5,8 +5,8 @@ from textual.content import Content
 from council_tui.common.text import counted
 from council_tui.sessions.index import Summary
 from council_tui.sessions.wording import ending_word, local_time, modes_word, money
-from council_tui.ui.predictions.rows import cell
 from council_tui.ui.widgets.line import MUTED
+from council_tui.ui.widgets.rows import cell
 
 _NAMES_FROM_WIDTH = 110
 _TIME_FROM_WIDTH = 84

@@ -20,7 +20,7 @@ from council_tui.ui.dialogs import AskText, Confirm, Field, key_hints
 from council_tui.ui.history import columns
 from council_tui.ui.history.exporting import export
 from council_tui.ui.markdown.view import MarkdownView
-from council_tui.ui.predictions.rows import Rows
+from council_tui.ui.widgets.rows import Rows
 
 _EMPTY = "No conversations yet. Each is saved as it happens, from `council ask` too."
 _FIRST_LOOK_SECONDS = 0.15

@@ -15,7 +15,7 @@ from council_tui.predictions import Prediction
 from council_tui.predictions.prediction import by_urgency
 from council_tui.predictions.scoring import brier_of
 from council_tui.ui.dialogs import Field
-from council_tui.ui.predictions.rows import Rows, cell, tabs
+from council_tui.ui.widgets.rows import Rows, cell, tabs
 
 FILTERS = ("all", "due", "open", "resolved")
 STATE_STYLES = {

@@ -14,7 +14,7 @@ from council_tui.predictions.report import OUTCOMES
 from council_tui.predictions.scoring import brier_of
 from council_tui.ui.dialogs import key_hints
 from council_tui.ui.predictions.claims import STATE_STYLES
-from council_tui.ui.predictions.rows import cell
+from council_tui.ui.widgets.rows import cell
 
 # A pasted decision can run to pages, which would slow every step of the cursor.
 SHOWN_CHARACTERS = 4_000

@@ -12,7 +12,7 @@ from textual.widgets import Static
 from council_tui.predictions import Prediction, audit, report
 from council_tui.predictions.scoring import RANDOM
 from council_tui.ui.predictions.calibration import Calibration
-from council_tui.ui.predictions.rows import Rows, cell, tabs
+from council_tui.ui.widgets.rows import Rows, cell, tabs
 
 BAR = 10
 NOTHING_SCORED = "Nothing is scored yet. Resolve a prediction with y or n, and everyone in it gets a score."

@@ -21,8 +21,8 @@ from council_tui.predictions.log import Change
 from council_tui.ui.dialogs import AskText, save_text
 from council_tui.ui.predictions.claims import Claims
 from council_tui.ui.predictions.detail import Detail
-from council_tui.ui.predictions.rows import Rows
 from council_tui.ui.predictions.scores import Scores
+from council_tui.ui.widgets.rows import Rows
 
 EMPTY = """\
 [b]No predictions yet[/b]
