@@ -21,7 +21,7 @@ from tests.scripted import Reply, ScriptedServer
 
 LOADS = {5: 200, 50: 50}
 """Councils at once, each with its tokens a second."""
-SHORT, SECONDS, RUNS = 10, 4, 3
+SHORT, SECONDS, RUNS = 10, 4, 5
 
 
 def words(model: str, count: int) -> list[str]:

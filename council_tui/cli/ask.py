@@ -123,7 +123,7 @@ class _Command:
         if failure and not self._signal:
             raise StorageError(f"The output could not be written: {failure.strerror}. Send it elsewhere.")
         if done.status == "declined":
-            self._console.note(f"council: {done.message} Approve it with --max-cost USD, or with --yes.")
+            self._console.note(f"council: {done.message}\nApprove it with --max-cost USD, or with --yes.")
         elif done.message:
             self._console.note(f"council: {done.message}")
         return (

@@ -59,7 +59,8 @@ class ProgressPrinter:
             f"{turn.timing.total:.1f} s",
             dollars(turn.cost_usd) if turn.cost_usd else "",
         )
-        self._console.note(f"{self._names[turn.pid]}: {facts}", DIM)
+        follow_up = ", asked again" if turn.phase == "position" or turn.phase.endswith("_repair") else ""
+        self._console.note(f"{self._names[turn.pid]}{follow_up}: {facts}", DIM)
         for quotation in turn.quotations:
             self._console.note(f"  {quotation.summary}", DIM if quotation.status == "found" else RED)
 

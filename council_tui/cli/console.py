@@ -67,14 +67,6 @@ def _styled(text: str, style: str, stream: TextIO) -> str:
 
 
 def _laid_out(text: str, stderr: bool = False) -> str:
-    import rich.console
-    from markdown_it import MarkdownIt
-    from rich.markdown import Markdown
+    from council_tui.cli.layout import laid_out  # Rich is slow to load, and a pipe never needs it.
 
-    block = Markdown("", hyperlinks=False, code_theme="ansi_dark")
-    # Rich drops whatever looks like HTML, such as the <T> of List<T>.
-    block.parsed = MarkdownIt("js-default").parse(text)
-    terminal = rich.console.Console(stderr=stderr)
-    with terminal.capture() as captured:
-        terminal.print(block)
-    return captured.get()
+    return laid_out(text, stderr)

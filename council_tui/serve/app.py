@@ -1,6 +1,7 @@
 """The routes. Every request has a council and a gate of its own; the providers are shared."""
 
 import asyncio
+import gc
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -33,6 +34,7 @@ from council_tui.wiring import council_for
 STREAM_PATH = "/api/council/stream"
 PROVIDERS_PATH = "/api/providers"
 _LISTING_SECONDS = 5
+_IDLE_SECONDS = 0.5
 
 
 class Councils:
@@ -42,6 +44,7 @@ class Councils:
         self.providers = providers
         self._config = config
         self._requests = 0
+        self._tidying: asyncio.TimerHandle | None = None
         self._sitting: list[Council] = []
         self._windows: dict[str, int] = {}
         """Shared, or councils that ask for different context sizes would keep reloading a model."""
@@ -63,6 +66,14 @@ class Councils:
                 await _until_disconnect(answer, receive)
         finally:
             self._requests -= 1
+            if not self._requests:
+                self._tidy_soon()
+
+    def _tidy_soon(self) -> None:
+        """A finished run is held by cycles, and an idle process never collects them of its own accord."""
+        if self._tidying:
+            self._tidying.cancel()
+        self._tidying = asyncio.get_running_loop().call_later(_IDLE_SECONDS, gc.collect)
 
     async def _answer(self, body: Body, send: Send) -> None:
         council = council_for(self.providers, body.gate(body.confirm_metered))

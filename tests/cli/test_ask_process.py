@@ -123,13 +123,17 @@ def test_standard_input_can_be_an_attachment(server):
 
 
 def test_a_terminal_gets_the_outcome_laid_out(server):
-    server.script("m1", playing(72, 76, 80, 84, 88, consensus="Use List<T> and <b>wait</b>."))
+    server.script(
+        model := "a-model-with-a-name-too-long-for-any-column",
+        playing(72, 76, 80, 84, 88, consensus="Use List<T> and <b>wait</b>."),
+    )
     terminal, its_end = pty.openpty()
     shown = b""
-    with started("ask", "Quit?", "--mode", "decision", *seats("m1"), stdout=its_end):
+    with started("ask", "Quit?", "--mode", "decision", *seats(model), stdout=its_end):
         os.close(its_end)
         with os.fdopen(terminal, "rb", buffering=0) as screen, suppress(OSError):
             while data := screen.read(4096):
                 shown += data
     assert b"Use List<T> and <b>wait</b>." in shown
+    assert "…".encode() not in shown
     assert b"Claim:" in shown and b"**" not in shown and b"| --- |" not in shown

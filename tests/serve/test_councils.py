@@ -149,3 +149,12 @@ class TestClients:
             wait_until(lambda: server.chats)
             wait_until(lambda: client.post(STREAM, json=body("m2")).status_code == 200)
             wait_until(lambda: server.open_streams == 0)
+
+
+def test_hundreds_of_calls_leave_no_connection_behind(server, client, monkeypatch):
+    """httpx has a hundred places for connections, and a call that kept its place would in time block all."""
+    monkeypatch.setattr(responses, "KEEP_ALIVE_SECONDS", 60)  # So that a hang times the client out.
+    server.script("m1", Reply("One two.", delay=0.02))
+    with ThreadPoolExecutor(4) as pool:
+        runs = pool.map(lambda _: run(client, body(*["m1"] * 16, mode="conductor")), range(16))
+        assert [events[-2]["result"]["answered"] for events in runs] == [16] * 16
