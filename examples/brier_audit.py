@@ -1,11 +1,12 @@
 """Turn verdicts into predictions, resolve them, and see whose judgement to trust. Nothing is stored."""
 
 import asyncio
+from typing import Literal
 
 import council_tui
 from council_tui.testing import ScriptedProvider, decision_script
 
-HISTORY = [
+HISTORY: list[tuple[str, list[int], Literal["yes", "no"]]] = [
     ("Launch a paid plan?", [85, 45, 60, 70, 65], "yes"),
     ("Hire a sales team now?", [70, 10, 35, 15, 20], "no"),
     ("Raise a seed round by June?", [80, 25, 50, 40, 45], "no"),
@@ -19,7 +20,8 @@ async def main() -> None:
         result = await council_tui.deliberate(decision, seats=["demo/model"], providers={"demo": demo})
         prediction = council_tui.resolve(council_tui.make_prediction(result, resolve_by="90d"), outcome)
         predictions.append(prediction)
-        print(f"{decision} Said {result.mean_score:g}, Brier {council_tui.brier(prediction).council:.4f}")
+        if briers := council_tui.brier(prediction):
+            print(f"{decision} Said {result.mean_score:g}, Brier {briers.council:.4f}")
 
     audit = council_tui.audit(predictions)
     for name, score in {"council": audit.council, **audit.voices}.items():

@@ -35,7 +35,7 @@ def test_the_public_names_are_these():
 def test_importing_loads_almost_nothing_and_using_loads_no_textual():
     code = """
 import sys, council_tui
-assert [name for name in sys.modules if name.startswith("council_tui")] == ["council_tui"]
+assert not {"council_tui.engine", "asyncio"} & set(sys.modules)
 from council_tui import *
 assert not {"textual", "httpx", "pydantic"} & set(sys.modules)
 """

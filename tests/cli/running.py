@@ -10,8 +10,8 @@ COMMAND = [sys.executable, "-m", "council_tui"]
 
 
 def environment(**more):
-    # Unbuffered output would hide a missing flush.
-    unwanted = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE")
+    # Unbuffered output would hide a missing flush, and the developer's token would lock the tests out.
+    unwanted = ("PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "COUNCIL_TOKEN", "COUNCIL_ALLOWED_HOSTS")
     return {name: value for name, value in os.environ.items() if name not in unwanted} | more
 
 
