@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;:]{0,40}[mK]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|~&]")
 
@@ -17,8 +18,11 @@ def clean(text: str) -> str:
 
 
 def clean_lines(text: str) -> str:
-    """`clean` for a whole text, in which a lone carriage return is a line break too."""
-    return clean(text.replace("\r\n", "\n").replace("\r", "\n"))
+    """`clean` for a whole text, in which a lone carriage return is a line break too.
+
+    Colour codes, as in a pasted log, go whole.
+    """
+    return clean(_COLOUR_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def one_line(text: str, most: int | None = None) -> str:

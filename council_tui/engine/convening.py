@@ -96,7 +96,7 @@ class Convening:
         for exchange in self.council.transcript.exchanges:
             if exchange.job.id in (job.id, job.repeats):
                 break
-            if exchange.result is not None and (outcome := exchange.result.recap(named=not mode.blind)):
+            if (result := exchange.best.result) and (outcome := result.recap(named=not mode.blind)):
                 earlier.append((exchange.job.question, outcome))
         return History(earlier)
 

@@ -1,7 +1,7 @@
 """The conversation as its events have built it. The screen, resume, export and `council ask` read this."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -67,10 +67,17 @@ class Exchange:
     cost_estimated: bool = False
     used: set[ev.TurnKey] = field(default_factory=set)
     """The turns that the latest run made or reused."""
+    earlier: "Exchange | None" = None
+    """As it was when it last had an outcome, so that a run which fails to better it takes nothing away."""
 
     @property
     def running(self) -> bool:
         return self.done is None
+
+    @property
+    def best(self) -> "Exchange":
+        """Itself, unless running it again has taken its outcome away."""
+        return self if self.has_outcome else self.earlier or self
 
     @property
     def unfinished(self) -> bool:
@@ -160,6 +167,8 @@ def _start(transcript: Transcript, event: ev.CouncilStarted) -> None:
     if (exchange := transcript.by_job_id.get(event.job.id)) is None:
         exchange = transcript.by_job_id[event.job.id] = Exchange(event.job, event.at)
         transcript.exchanges.append(exchange)
+    if exchange.has_outcome:
+        exchange.earlier = replace(exchange, turns=dict(exchange.turns), earlier=None)
     for key in event.forgotten:
         exchange.turns.pop(key, None)
     exchange.job, exchange.participants = event.job, {who.pid: who for who in event.participants}

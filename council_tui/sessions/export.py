@@ -49,9 +49,10 @@ def _exchange(exchange: Exchange) -> Iterator[str]:
     facts = [job.mode.title(), exchange.started_at[:10], *(each.name for each in job.documents)]
     yield f"*{markdown_text(' · '.join(facts))}*"
 
-    outcome = exchange.result.markdown() if exchange.result and exchange.result.answered else ""
+    best = exchange.best
+    outcome = best.result.markdown() if best.result and best.result.answered else ""
     if outcome:
-        yield "## Outcome" if exchange.has_outcome else "## Outcome so far"
+        yield "## Outcome" if best.has_outcome else "## Outcome so far"
         yield _contained(outcome)
     notes = [done.message if done else "The run was still going.", *exchange.notices]
     yield from (f"*{markdown_text(note)}*" for note in notes if note)
@@ -143,7 +144,7 @@ def _exchange_fields(exchange: Exchange) -> dict[str, Any]:
         "mode": job.mode,
         "status": done.status if done else "running",
         "message": done.message if done else "",
-        "result": exchange.result,
+        "result": exchange.best.result,
         "started_at": exchange.started_at,
         "notices": exchange.notices,
         "participants": [*exchange.participants.values()],

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from textual import events
 from textual.notifications import SeverityLevel
 
 from council_tui.common.errors import CouncilError, UsageError, did_you_mean
@@ -12,11 +13,13 @@ from council_tui.settings.config import Config
 from council_tui.settings.lineup import Lineup
 from council_tui.settings.memory import Memory
 from council_tui.ui.actions import ACTIONS, resolve
+from council_tui.ui.conditions import running
 from council_tui.ui.controller import Controller
 from council_tui.ui.keymap import Keymap
 from council_tui.ui.screens.main import MainScreen
 from council_tui.ui.terminal import TerminalApp
 from council_tui.ui.themes import load_themes
+from council_tui.ui.type_ahead import TypeAhead
 from council_tui.wiring import close_providers, providers_for
 
 if TYPE_CHECKING:
@@ -25,13 +28,19 @@ if TYPE_CHECKING:
 
 class CouncilApp(TerminalApp[None]):
     TITLE = "council"
-    CSS = "ToastRack { margin-bottom: 3; } Toast { width: 64; max-width: 90%; padding: 0 1; }"
+    # A message takes whole lines: the spare one above the prompt, or on other screens the last.
+    CSS = """
+    ToastRack { margin: 0; overflow-y: hidden; }
+    MainScreen > ToastRack { margin-bottom: 2; }
+    Toast { width: 100%; max-width: 100%; margin: 0; padding: 0 1; }
+    """
     ENABLE_COMMAND_PALETTE = False  # The palette is one more picker over the action table.
     NOTIFICATION_TIMEOUT = 4
 
     def __init__(self, config: Config, memory: Memory, lineup: Lineup) -> None:
         super().__init__()
         self.animation_level = "none"
+        self._type_ahead = TypeAhead(self)
         self.keymap = Keymap(config.keys)
         self.controller = Controller(self, config, providers_for(config), memory, lineup)
         self._use_themes(memory.theme or config.theme or "dark")
@@ -50,6 +59,10 @@ class CouncilApp(TerminalApp[None]):
         self.keeper.leave()  # Before the run is cancelled, so that it is saved as interrupted.
         super().exit(*args, **options)
 
+    async def on_event(self, event: events.Event) -> None:
+        if not self._type_ahead.holds(event):
+            await super().on_event(event)
+
     def on_mount(self) -> None:
         self.set_keymap({name: keys or f"unbound-{name}" for name, keys in self.keymap.chosen.items()})
 
@@ -65,13 +78,17 @@ class CouncilApp(TerminalApp[None]):
 
     def tell(self, message: str, severity: SeverityLevel = "information") -> None:
         """Show a sentence, as text, for about as long as it takes to read."""
+        for earlier in [*self._notifications]:
+            if earlier.severity == "information" or earlier.message == message:
+                self._unnotify(earlier)
         self.notify(message, severity=severity, markup=False, timeout=3 + len(message) / 20)
 
     def do(self, name: str, argument: str = "") -> None:
         """Carry out an action from the table."""
         action = ACTIONS[name]
         if not action.available(self):
-            raise UsageError(f"/{name} ({action.title}) has nothing to act on just now.")
+            wait = f" Wait for the run, or stop it with {self.keymap.short('stop')}." * running(self)
+            raise UsageError(f"/{name} has nothing to act on just now.{wait}")
         self.attempt(resolve(action.handler), argument)
 
     def attempt(self, handler: Callable[..., Awaitable[object] | None], argument: str | None = None) -> None:

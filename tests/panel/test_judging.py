@@ -217,3 +217,26 @@ async def test_a_failed_second_pass_leaves_the_first_and_says_so(council, server
     result = (await council.ask(job(2, judge=JUDGE, both_orders=True))).result
     assert (result.passes, totals(result)) == (1, [("m2", 36), ("m1", 24)])
     assert result.notes[0].startswith("m5 gave no usable scores in reverse order.")
+
+
+@pytest.mark.parametrize("review", ["chair", "peers"])
+async def test_continuing_after_unusable_scores_asks_only_the_scorers_again(council, server, review):
+    for model in ("m1", "m2"):
+        seat(server, model, score="No scores here.")
+    assert (await council.ask(job(2, review=review))).status == "failed"
+    [exchange], before = council.transcript.exchanges, len(server.chats)
+    for model in ("m1", "m2"):
+        seat(server, model)
+
+    assert (await council.ask(exchange.job, exchange.obstacles)).status == "ok"
+    assert {phase for _, phase in calls(server, before)} == {"score", "synthesis"}
+
+
+async def test_a_verdict_that_a_second_judge_failed_to_better_is_still_carried_on(council, server):
+    await council.ask(job())
+    server.script("m5", REFUSED)
+    assert (await council.ask(*judging_again(council.transcript.exchanges[0], JUDGE))).status == "failed"
+    assert council.transcript.exchanges[0].best.result.answer == SYNTHESIS
+
+    await council.ask(job(1, mode="roundtable", id="next"))
+    assert "Eat bananas." in server.chats[-1].text

@@ -144,7 +144,7 @@ def test_a_file_saved_by_notepad_reads_the_same():
         ('[variables]\nlink-style = "red"', "variables.link-style is not a text style"),
         ('[variables]\naccent = "red"', "Move it above"),
         ("primary = #ff0000", "not valid TOML"),
-        ("version = 2", "Upgrade"),
+        ("version = 2", "upgrade council-tui"),
     ],
 )
 def test_a_bad_file_is_named_with_its_key_and_spoils_no_other(text, words):

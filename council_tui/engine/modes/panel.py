@@ -74,7 +74,9 @@ class _Panel:
         shares = {entry.pid: others_of(entry, self._entries) for entry in self._entries}
         scored = await together(self._scoring.score(pid, share) for pid, share in shares.items())
         if not any(scored):
-            raise NoResult(f"No seat gave usable scores. {self._scoring.faults[self._entries[0].pid, 1]}")
+            raise NoResult(
+                f"No seat gave usable scores. {self._scoring.faults[self._entries[0].pid, 1]}", shares
+            )
         self._show()
         await self._in_reverse({pid: shares[pid] for pid, ok in zip(shares, scored, strict=True) if ok})
 
@@ -94,7 +96,8 @@ class _Panel:
     def _stand_in(self, failure: str, cause: str) -> None:
         what = f"{self._name(self._chairs.pop(0))} {failure}"
         if not self._chairs:
-            raise NoResult(f"{what}. {cause} The seats' answers are kept, and can be judged again.")
+            kept = "The seats' answers are kept, and can be judged again."
+            raise NoResult(f"{what}. {cause} {kept}", (pid for pid, _ in self._scoring.faults))
         self.note(f"{what}, so {self._name(self._chairs[0])} chairs instead.")
         self._show()
 
