@@ -91,9 +91,9 @@ class AnthropicExchange(Exchange):
 
 
 def _thinking(request: Request, listed: Listed) -> dict[str, Any] | None:
-    by_default, think = name_says("thinks", request.seat.model), request.seat.think
-    if think is False:
-        return {"type": "disabled"} if by_default else None
+    by_default, think = listed.thinks or name_says("thinks", request.seat.model), request.seat.think
+    if think is False and listed.thinking_off != "":
+        return {"type": listed.thinking_off or "disabled"} if by_default else None
     if not (think or by_default):
         return None
     if listed.adaptive_thinking is not False:

@@ -115,12 +115,14 @@ class HttpProvider(ABC):
         endpoint, reader = self.endpoint, _Reader(exchange, self.endpoint)
         waiting: Waiting | None
         yield (waiting := await self._waiting_for(ticket, look=False))
-        async with Inflow(self._transport, exchange.path, exchange.body) as inflow:
+        async with Inflow(self._transport.open(exchange.path, exchange.body)) as inflow:
             # Only output moves the deadline: keep-alives would move it for ever.
             progress = checked = time.monotonic()
+            usage_due = math.inf
             while not reader.ended:
-                patience = min(endpoint.timeout, _USAGE_SECONDS) if exchange.stop_reason else endpoint.timeout
-                if (left := progress + patience - time.monotonic()) <= 0:
+                if exchange.stop_reason:
+                    usage_due = min(usage_due, time.monotonic() + _USAGE_SECONDS)
+                if (left := min(progress + endpoint.timeout, usage_due) - time.monotonic()) <= 0:
                     reader.fail(failures.silent(endpoint))
                 else:
                     await reader.read(inflow, min(left, _CHECK_SECONDS) if waiting else left)
@@ -129,7 +131,7 @@ class HttpProvider(ABC):
                 if delta := reader.take():
                     inflow.paced, waiting = True, None
                     yield delta
-                    progress = time.monotonic()
+                    progress, usage_due = time.monotonic(), math.inf
                 elif waiting and not reader.ended and time.monotonic() >= checked + _CHECK_SECONDS:
                     news, checked = await self._waiting_for(ticket, look=True), time.monotonic()
                     if any(other.begun for other in self._queue.ahead_of(ticket)):

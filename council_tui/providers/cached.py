@@ -17,6 +17,8 @@ class Cached(Generic[T]):
     def __init__(self, fetch: Callable[[], Awaitable[T]], seconds: float) -> None:
         self.value: T | None = None
         """The last answer that came."""
+        self.hung = False
+        """Whether the last question failed, and was slow to."""
         self._fetch, self._seconds = fetch, seconds
         self._task: asyncio.Task[T | ProviderError] | None = None
         self._asked = self._expires = 0.0
@@ -54,8 +56,8 @@ class Cached(Generic[T]):
         try:
             self.value = await self._fetch()
         except ProviderError as error:
-            hung = time.monotonic() - self._asked > PATIENCE_SECONDS
-            self._expires = time.monotonic() + (60 if hung else _FAILURE_SECONDS)
+            self.hung = time.monotonic() - self._asked > PATIENCE_SECONDS
+            self._expires = time.monotonic() + (60 if self.hung else _FAILURE_SECONDS)
             return error
-        self._expires = time.monotonic() + self._seconds
+        self.hung, self._expires = False, time.monotonic() + self._seconds
         return self.value

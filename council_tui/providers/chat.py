@@ -6,6 +6,7 @@ from typing import Any
 from council_tui.engine.provider import Request, StopReason
 from council_tui.providers.dialects import Dialect
 from council_tui.providers.exchange import (
+    FIXED_SAMPLING,
     Exchange,
     effort,
     marked_blocks,
@@ -21,7 +22,11 @@ from council_tui.providers.listing import Listed
 _STOP_REASONS: dict[str, StopReason] = {
     "length": "length",
     "model_length": "length",
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
     "content_filter": "refusal",
+    "refusal": "refusal",
+    "sensitive": "refusal",
 }
 _FAILED = ("error", "abort", "insufficient_system_resource", "network_error")
 
@@ -33,6 +38,8 @@ class ChatExchange(Exchange):
         "response_format": "response_format",
         "json_schema": "response_format",
         "requested parameters": "provider.require_parameters",
+        "max price": "provider.require_parameters",
+        **FIXED_SAMPLING,
     }
 
     def __init__(self, request: Request, dialect: Dialect, listed: Listed) -> None:
@@ -56,6 +63,9 @@ class ChatExchange(Exchange):
             dialect.seed_field: seat.seed,
             dialect.effort_field: effort(request),
         }
+        if dialect.thinking_field and seat.think is not None:
+            body[dialect.thinking_field] = "enabled" if seat.think else "disabled"
+            body[dialect.effort_field] = seat.think if isinstance(seat.think, str) else None
         super().__init__(request, put(put({}, body), dialect.always))
         if request.schema and listed.takes_schema is not False:
             described = {"name": "reply", "strict": True, "schema": request.schema}
@@ -66,6 +76,11 @@ class ChatExchange(Exchange):
             put(self.body, {"response_format": put({}, form), **dialect.with_schema})
         if request.zero_retention:
             put(self.body, dialect.with_zero_retention)
+        self.dispensable = {
+            **self.dispensable,
+            "reasoning": dialect.effort_field,
+            "think": dialect.effort_field,
+        }
         self.shares_cache = marked
         self._dialect = dialect
         self._refused = False
@@ -79,6 +94,9 @@ class ChatExchange(Exchange):
     def read(self, event: Event) -> None:
         if event is DONE:
             self.over = True
+            # Some hosts never give a reason. One that has counted the reply has not been cut off.
+            if not self.stop_reason and self.usage and (written := self.usage.output_tokens):
+                self._stop("length" if written >= self.request.max_tokens else "stop", {})
             return
         extras = event.get(self._dialect.extras_field) or event
         if error := event.get("error") or extras.get("error"):
@@ -89,12 +107,8 @@ class ChatExchange(Exchange):
                 self._stop(reason, choice)
         if counts := event.get("usage") or extras.get("usage"):
             self.usage = openai_usage(counts, "prompt", "completion") or self.usage
-            # With the user's own upstream key, the reported cost is only the router's fee.
-            if self._dialect.reports_cost and not counts.get("is_byok"):
-                cost = counts.get("cost")
-                self.cost_usd = (
-                    Decimal(str(cost)) if isinstance(cost, int | float) and 0 <= cost < 1e6 else None
-                )
+            if self._dialect.reports_cost:
+                self.cost_usd = _charge(counts)
 
     def _read_delta(self, delta: Event) -> None:
         if thought := delta.get("reasoning") or delta.get("reasoning_content"):
@@ -119,6 +133,16 @@ class ChatExchange(Exchange):
                     self.reasoning += (thought.get("text", "") for thought in thoughts)
 
     def _stop(self, reason: str, choice: Event) -> None:
-        if reason in _FAILED:
+        if (reason := reason.lower()) in _FAILED:
             raise Complaint(choice.get("error") or f"the reply ended with {reason}")
         self.stop_reason = "refusal" if self._refused else _STOP_REASONS.get(reason, "stop")
+
+
+def _charge(counts: Event) -> Decimal | None:
+    """With the user's own upstream key, `cost` is only the router's fee."""
+    amounts: list[Any] = [counts.get("cost")]
+    if counts.get("is_byok"):
+        amounts.append((counts.get("cost_details") or {}).get("upstream_inference_cost"))
+    if all(type(amount) in (int, float) and 0 <= amount < 1e6 for amount in amounts):
+        return sum((Decimal(str(amount)) for amount in amounts), Decimal(0))
+    return None

@@ -22,10 +22,17 @@ class Dialect:
     id_prefix: str = ""
     """What its model list puts before each name."""
 
+    always: Mapping[str, Any] = field(default_factory=dict)
+    """Fields for every call on OpenAI's two protocols."""
+
     # The rest concern Chat Completions alone. A dot in a field's name nests it.
     limit_field: str = "max_tokens"
     seed_field: str = "seed"
     effort_field: str = "reasoning_effort"
+    thinking_field: str = ""
+    """A switch, `enabled` or `disabled`, apart from the effort."""
+    ceiling_field: str = ""
+    """Where a router is told the most that a million tokens may cost."""
     extras_field: str = ""
     """An object in a chunk that may hold `usage` or `error`."""
     schemas: Literal["json_schema", "json_object"] = "json_schema"
@@ -35,7 +42,6 @@ class Dialect:
     takes_pdf: bool = False
     cache_marks: Sequence[str] = ()
     """Beginnings of the names of the models that cache a prompt only when it is marked."""
-    always: Mapping[str, Any] = field(default_factory=dict)
     with_schema: Mapping[str, Any] = field(default_factory=dict)
     with_zero_retention: Mapping[str, Any] = field(default_factory=dict)
 

@@ -137,6 +137,6 @@ class Endpoint:
         return self.dialect.retention if vouched else "unknown"
 
     def redact(self, text: str) -> str:
-        for secret in filter(None, (self.key, self.login)):
+        for secret in filter(None, (self.key, self.login, self.login and self.login.in_base64())):
             text = secret.redact(text)
         return text

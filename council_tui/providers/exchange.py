@@ -14,10 +14,17 @@ from council_tui.providers.framing import Event
 CACHEABLE_TOKENS = 1024
 """Below this, few hosts cache a prefix, and none saves enough to be worth a wait."""
 
+FIXED_SAMPLING = {
+    f"unsupported {what}: '{name}'": name
+    for what in ("parameter", "value")
+    for name in ("temperature", "top_p")
+}
+"""How OpenAI says that a model's sampling cannot be set. A value out of range is worded otherwise."""
+
 
 class Exchange(ABC):
     path: ClassVar[str]
-    dispensable: ClassVar[Mapping[str, str]] = {}
+    dispensable: Mapping[str, str] = {}
     """Fields that a call can do without, by a word that a host uses when it rejects them."""
 
     def __init__(self, request: Request, body: dict[str, Any]) -> None:
@@ -41,8 +48,16 @@ class Exchange(ABC):
 
     def concede(self, complaint: str) -> bool:
         """Take what the host complained of out of the body. False if that is nothing we can spare."""
-        dropped = [drop(self.body, name) for word, name in self.dispensable.items() if word in complaint]
-        return any(dropped)
+        names = dict.fromkeys(name for word, name in self.dispensable.items() if word in complaint)
+        return any([self._give_up(name) for name in names])  # noqa: C419 (each must be given up)
+
+    def _give_up(self, name: str) -> bool:
+        outer, _, inner = name.rpartition(".")
+        holder = self.body.get(outer, {}) if outer else self.body
+        if holder.get(inner) == "max":  # A model that lacks the top effort may have the next.
+            holder[inner] = "high"
+            return True
+        return drop(self.body, name)
 
 
 def put(body: dict[str, Any], fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -87,7 +102,7 @@ def marked_blocks(request: Request, documents: list[dict[str, Any]]) -> list[dic
 def effort(request: Request) -> str | None:
     """The seat's thinking option, as OpenAI's protocols name it."""
     think = request.seat.think
-    return None if think is None else {True: "medium", False: "none", "max": "high"}.get(think, str(think))
+    return ("medium" if think else "none") if isinstance(think, bool) else think
 
 
 def in_base64(pdf: Pdf) -> str:

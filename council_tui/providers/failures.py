@@ -21,7 +21,9 @@ _MONEY = re.compile(
 _KEY = re.compile(r"invalid_api_key|authentication_error|api key not valid|valid api key")
 _OVERFLOW = re.compile(
     r"context_length_exceeded|maximum context length|prompt is too long|request_too_large|"
-    r"exceeds the (available |model's )?context"
+    r"exceeds? (the )?(available |model's )?context|exceeds the maximum number of tokens|"
+    r"maximum (model|prompt) length|than the context length|context length of only|"
+    r"reduce the length of the messages|`max_new_tokens` must be <="
 )
 _NO_MODEL = re.compile(
     r"model_not_found|model_decommissioned|(invalid|unknown|not a valid)[ _]model|"
@@ -68,6 +70,9 @@ class Complaint(Exception):
         if fault == "no_model" and not (model and (isinstance(self.body, dict | list) or "model" in whole)):
             fault = "other"
         cause, remedy = _cause_and_remedy(endpoint, fault, status, one_line(model, 100))
+        if "satisfy the max price" in whole:
+            fault, cause = "other", f"{endpoint.name} has no host for this call at the approved price"
+            remedy = f"Set a higher price_in and price_out under [providers.{endpoint.name}] in config.toml."
         words = one_line(endpoint.redact(clean(_words(error))), 300).rstrip(".")
         if words == f"model '{model}' not found":
             words = ""

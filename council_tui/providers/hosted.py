@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
 
+from council_tui.engine.prices import Price
 from council_tui.engine.provider import ModelInfo, Request
 from council_tui.providers.anthropic import AnthropicExchange
 from council_tui.providers.base import HttpProvider
@@ -10,7 +11,7 @@ from council_tui.providers.cached import Cached
 from council_tui.providers.chat import ChatExchange
 from council_tui.providers.dialects import Dialect, name_says
 from council_tui.providers.endpoints import Endpoint
-from council_tui.providers.exchange import Exchange
+from council_tui.providers.exchange import Exchange, put
 from council_tui.providers.list_prices import Published, look_up
 from council_tui.providers.listing import Listed, read_listing
 from council_tui.providers.queueing import Ticket
@@ -29,6 +30,8 @@ class HostedProvider(HttpProvider):
         super().__init__(endpoint)
         self._listing = Cached(lambda: read_listing(self._transport), _LISTING_SECONDS)
         self._published: dict[str, Published] = {}
+        self._quoted: dict[str, Price | None] = {}
+        """The price that the cost gate was given for each model."""
 
     async def models(self) -> Sequence[ModelInfo]:
         names = [name for name in await self._listing.fresh() if not name_says("not_for_chat", name)]
@@ -37,15 +40,24 @@ class HostedProvider(HttpProvider):
 
     async def describe(self, model: str) -> ModelInfo:
         await asyncio.gather(self._listing.soon(), self._look_up([model]))
-        return self._info(model)
+        info = self._info(model)
+        self._quoted[model] = info.price
+        return info
 
     async def aclose(self) -> None:
         await self._listing.aclose()
         await super().aclose()
 
     async def _prepare(self, request: Request) -> tuple[Exchange, Ticket]:
-        listed = self._listed(request.seat.model) or Listed()
-        return _EXCHANGES[self.endpoint.protocol](request, self.endpoint.dialect, listed), Ticket()
+        model, protocol, dialect = request.seat.model, self.endpoint.protocol, self.endpoint.dialect
+        exchange = _EXCHANGES[protocol](request, dialect, self._listed(model) or Listed())
+        price = self._quoted.get(model)
+        # A router lists one price for a model, and may send the call to a host that charges several times it.
+        if dialect.ceiling_field and protocol == "chat" and price and not price.free:
+            top = price.tiers[-1][1] if price.tiers else price
+            ceiling = {"prompt": float(top.input), "completion": float(top.output)}
+            put(exchange.body, {dialect.ceiling_field: ceiling})
+        return exchange, Ticket()
 
     async def _model_names(self) -> Iterable[str]:
         return await self._listing.soon() or ()

@@ -1,11 +1,9 @@
 """Reading a streamed response in batches: one for each read of the socket."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Self
-
-from council_tui.providers.transport import Transport
+from collections.abc import Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager
+from typing import TYPE_CHECKING, Self
 
 if TYPE_CHECKING:
     import httpx
@@ -15,6 +13,8 @@ PAUSE_SECONDS = 0.015
 _BACKLOG_BYTES = 16_384
 _LINGER_SECONDS = 0.05
 
+Opening = AbstractAsyncContextManager["httpx.Response"]
+
 
 class Inflow:
     """A request, sent and read by a task of its own. Leaving the block hangs up.
@@ -23,18 +23,18 @@ class Inflow:
     them, so that `read` wakes only when the socket has nothing more.
     """
 
-    def __init__(self, transport: Transport, path: str, body: Mapping[str, Any]) -> None:
+    def __init__(self, opening: Opening) -> None:
         import anyio
 
         self.paced = False
-        """Whether to pause before each read of a plain socket."""
+        """Whether to pause before each read of the socket."""
         self._pieces: asyncio.Queue[bytes | Exception] = asyncio.Queue(512)
         self._ending: bytes | Exception | None = None
         self._encrypted = False
         # httpcore shields its clean-up from anyio's cancellation, but not from asyncio's. Cancelled in
         # the middle, it keeps the connection's place in the pool for ever.
         self._scope = anyio.CancelScope()
-        self._task = asyncio.create_task(self._pump_until_cancelled(transport, path, body))
+        self._task = asyncio.create_task(self._pump_until_cancelled(opening))
 
     async def __aenter__(self) -> Self:
         return self
@@ -43,7 +43,7 @@ class Inflow:
         self._scope.cancel()
         await asyncio.wait([self._task])
 
-    async def read(self, seconds: float) -> bytes | None:
+    async def read(self, seconds: float | None = None) -> bytes | None:
         """All that has arrived: None if nothing does in time, and empty at the end."""
         batch: list[bytes] = []
         while self._ending is None and not (batch and self._pieces.empty()):
@@ -66,15 +66,16 @@ class Inflow:
     async def linger(self) -> None:
         """Let the last bytes of a finished reply come, where that spares the next call a TLS handshake."""
         if self._encrypted:
+            self.paced = False
             await asyncio.wait([self._task], timeout=_LINGER_SECONDS)
 
-    async def _pump_until_cancelled(self, transport: Transport, path: str, body: Mapping[str, Any]) -> None:
+    async def _pump_until_cancelled(self, opening: Opening) -> None:
         with self._scope:
-            await self._pump(transport, path, body)
+            await self._pump(opening)
 
-    async def _pump(self, transport: Transport, path: str, body: Mapping[str, Any]) -> None:
+    async def _pump(self, opening: Opening) -> None:
         try:
-            async with transport.open(path, body) as response:
+            async with opening as response:
                 with self._pacing(response):
                     async for piece in response.aiter_bytes():
                         await self._pieces.put(piece)
@@ -86,21 +87,24 @@ class Inflow:
     @contextmanager
     def _pacing(self, response: "httpx.Response") -> Iterator[None]:
         """Put the pause on the socket itself. Between chunks it would hold a host to 66 tokens a second."""
-        socket = response.extensions["network_stream"]
-        # Under TLS a read gives one record, and so one token, however many have arrived.
-        self._encrypted = socket.get_extra_info("ssl_object") is not None
+        stream = response.extensions["network_stream"]
+        self._encrypted = stream.get_extra_info("ssl_object") is not None
+        # Beneath any TLS, whose reads give one record, and so one token, however many have arrived.
+        socket = stream._stream
+        while hasattr(socket, "transport_stream"):
+            socket = socket.transport_stream
         behind = False
 
-        async def read(max_bytes: int, timeout: float | None = None) -> bytes:
+        async def receive(max_bytes: int = 65_536) -> bytes:
             nonlocal behind
-            if self.paced and not (behind or self._encrypted):
+            if self.paced and not behind:
                 await asyncio.sleep(PAUSE_SECONDS)
-            data: bytes = await type(socket).read(socket, max_bytes, timeout)
+            data: bytes = await type(socket).receive(socket, max_bytes)
             behind = len(data) >= _BACKLOG_BYTES
             return data
 
-        socket.read = read
+        socket.receive = receive
         try:
             yield
         finally:
-            vars(socket).pop("read", None)
+            vars(socket).pop("receive", None)

@@ -1,6 +1,7 @@
 """API keys, and keeping them out of everything that is shown or saved."""
 
 import re
+from base64 import b64encode
 
 from council_tui.common.errors import UsageError
 
@@ -31,6 +32,9 @@ class Key:
 
     def reveal(self) -> str:
         return self._secret
+
+    def in_base64(self) -> "Key":
+        return Key(b64encode(self._secret.encode()).decode())
 
     def redact(self, text: str) -> str:
         """`text` without the key, or any long part of it."""

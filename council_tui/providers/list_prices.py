@@ -49,7 +49,8 @@ def _dearest_today(model: Any) -> Price | None:
 
 def _price(published: object) -> Price | None:
     rates = [getattr(published, name, None) for name in _RATE_FIELDS]
-    if rates[0] is None or rates[1] is None:
+    # A fee for each request fits no price per token.
+    if rates[0] is None or rates[1] is None or getattr(published, "requests_kcount", None):
         return None
     starts = sorted({tier.start for rate in rates for tier in getattr(rate, "tiers", ())})
     return replace(_above(0, rates), tiers=tuple((start, _above(start, rates)) for start in starts))

@@ -41,6 +41,8 @@ class Listed:
     most_output: int | None = None
     thinks: bool = False
     adaptive_thinking: bool | None = None
+    thinking_off: str | None = None
+    """The type of thinking that switches it off. Empty when none does."""
     takes_schema: bool | None = None
     takes_pdf: bool | None = None
     retires: str = ""
@@ -73,6 +75,7 @@ def _listed(entry: Event, host: str) -> Listed:
     names_price = isinstance(pricing, dict) and ("prompt" in pricing or "completion" in pricing)
     parameters = parameters if isinstance(parameters, list) else None
     retires = next(filter(None, map(entry.get, _RETIREMENT_FIELDS)), "")
+    switches = {name: _supported(entry, "thinking", "types", name) for name in ("disabled", "between_tools")}
     return Listed(
         names_price=names_price,
         price=_price(entry["pricing"], f"the model list of {host}") if names_price else None,
@@ -80,8 +83,9 @@ def _listed(entry: Event, host: str) -> Listed:
         most_output=count(entry, "max_tokens")
         or count(entry.get("top_provider"), "max_completion_tokens")
         or None,
-        thinks="reasoning" in (parameters or ()),
+        thinks="reasoning" in (parameters or ()) or switches["disabled"] is False,
         adaptive_thinking=_supported(entry, "thinking", "types", "adaptive"),
+        thinking_off=None if switches["disabled"] is None else next(filter(switches.get, switches), ""),
         takes_schema="structured_outputs" in parameters
         if parameters
         else _supported(entry, "structured_outputs"),

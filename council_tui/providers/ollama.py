@@ -87,7 +87,8 @@ class OllamaProvider(HttpProvider):
     async def pull(self, name: str) -> AsyncGenerator[PullProgress, None]:
         """Download a model, or raise `ProviderError`. Closing it cancels; a later pull resumes."""
         framer, layers, status = Framer(), {}, ""
-        async with Inflow(self._transport, "/api/pull", {"model": name}) as inflow:
+        await self._transport.ready()
+        async with Inflow(self._transport.open("/api/pull", {"model": name})) as inflow:
             inflow.paced = True
             try:
                 while status != "success":
@@ -129,13 +130,15 @@ class OllamaProvider(HttpProvider):
 
     async def _confirm_local(self, model: str) -> None:
         """The cost gate took this model for a free one. If it is not, nobody has approved the call."""
-        self._show(model).expire()
-        shown = await self._show(model).soon()
+        show = self._show(model)
+        if full_name(model) not in (self._tags.value or {}) and not show.hung:
+            with suppress(ProviderError):
+                await show.fresh()
         if (facts := self._facts(model)).cloud:
             raise ProviderError(
                 f"{facts.name} turns out to be a cloud model, so nothing was sent. Ask again to approve it."
             )
-        if shown:
+        if show.value:
             self._presumed_local.discard(full_name(model))
 
     async def _waiting_for(self, ticket: Ticket, *, look: bool) -> Waiting:

@@ -11,7 +11,6 @@ from council_tui.common.text import one_line
 from council_tui.engine.prices import Price
 from council_tui.providers.base import HttpProvider
 from council_tui.providers.endpoints import Endpoint, ProviderTable, WireProtocol, is_rate
-from council_tui.providers.hosted import HostedProvider
 from council_tui.providers.keys import Key
 from council_tui.providers.ollama import OllamaProvider
 from council_tui.providers.urls import parse_base_url
@@ -46,8 +45,16 @@ def build_providers(
     providers: dict[str, HttpProvider] = {}
     for name in dict.fromkeys([*BUILT_IN, *tables]):
         if endpoint := _Settings(name, environ, tables.get(name, ProviderTable())).endpoint():
-            providers[name] = (OllamaProvider if endpoint.protocol == "ollama" else HostedProvider)(endpoint)
+            providers[name] = _provider_for(endpoint)
     return providers
+
+
+def _provider_for(endpoint: Endpoint) -> HttpProvider:
+    if endpoint.protocol == "ollama":
+        return OllamaProvider(endpoint)
+    from council_tui.providers.hosted import HostedProvider  # Here, for a quicker start without one.
+
+    return HostedProvider(endpoint)
 
 
 def missing_provider_remedy(name: str, known: Iterable[str]) -> str:

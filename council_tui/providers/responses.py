@@ -2,7 +2,7 @@
 
 from council_tui.engine.provider import Request
 from council_tui.providers.dialects import Dialect, name_says
-from council_tui.providers.exchange import Exchange, effort, openai_file, openai_usage, put
+from council_tui.providers.exchange import FIXED_SAMPLING, Exchange, effort, openai_file, openai_usage, put
 from council_tui.providers.failures import Complaint
 from council_tui.providers.framing import Event
 from council_tui.providers.listing import Listed
@@ -10,7 +10,13 @@ from council_tui.providers.listing import Listed
 
 class ResponsesExchange(Exchange):
     path = "/responses"
-    dispensable = {"reasoning.summary": "reasoning.summary", "text.format": "text.format"}
+    dispensable = {
+        "reasoning.summary": "reasoning.summary",
+        "effort": "reasoning.effort",
+        "thinking": "reasoning",
+        "text.format": "text.format",
+        **FIXED_SAMPLING,
+    }
 
     def __init__(self, request: Request, dialect: Dialect, listed: Listed) -> None:
         seat = request.seat
@@ -32,7 +38,7 @@ class ResponsesExchange(Exchange):
             "reasoning.summary": "auto" if reasons else None,
             "text.format": form if request.schema else None,
         }
-        super().__init__(request, put({}, body))
+        super().__init__(request, put(put({}, body), dialect.always))
         self._refused = False
 
     def read(self, event: Event) -> None:
@@ -56,10 +62,11 @@ class ResponsesExchange(Exchange):
     def _end(self, response: Event, *, whole: bool) -> None:
         self.over = True
         self.usage = openai_usage(response.get("usage") or {}, "input", "output")
+        # Ollama says `completed` even at the limit. JSON shows for itself whether it is whole.
+        at_limit = self.usage and self.usage.output_tokens == self.request.max_tokens
         if self._refused or (response.get("incomplete_details") or {}).get("reason") == "content_filter":
             self.stop_reason = "refusal"
-        # Ollama says `completed` even at the limit.
-        elif not whole or (self.usage and self.usage.output_tokens == self.request.max_tokens):
+        elif not whole or (at_limit and not self.request.schema):
             self.stop_reason = "length"
         else:
             self.stop_reason = "stop"

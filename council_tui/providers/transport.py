@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from base64 import b64encode
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -14,6 +13,7 @@ from council_tui.providers import failures
 from council_tui.providers.dialects import name_says
 from council_tui.providers.endpoints import Endpoint
 from council_tui.providers.failures import MISSHAPEN, Complaint, Failure
+from council_tui.providers.inflow import Inflow
 
 if TYPE_CHECKING:
     import httpx
@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 ANTHROPIC_VERSION = "2026-10-21"
 _CONNECT_SECONDS = 10
-_LOOKUP_SECONDS = 15
+LOOKUP_SECONDS = 15
 _ERROR_BODY_SECONDS = 2
 
 
@@ -53,7 +53,7 @@ class Transport:
 
     @asynccontextmanager
     async def open(self, path: str, body: Mapping[str, Any] | None = None) -> AsyncIterator["httpx.Response"]:
-        """A successful response, yet to be read. The caller limits how long that may take."""
+        """A successful response, yet to be read. Give it to an `Inflow`, which can be cancelled safely."""
         client, endpoint = await self.ready(), self.endpoint
         import httpx
 
@@ -84,13 +84,15 @@ class Transport:
         path: str,
         read: Callable[[Any], T],
         body: Mapping[str, Any] | None = None,
-        seconds: float = _LOOKUP_SECONDS,
+        seconds: float | None = None,
     ) -> T:
         """What `read` makes of a JSON answer."""
+        await self.ready()
+        data, seconds = bytearray(), seconds or LOOKUP_SECONDS
         try:
-            async with asyncio.timeout(seconds), self.open(path, body) as response:
-                data = bytearray()
-                await _read_into(data, response, limits.HTTP_BODY_BYTES)
+            async with asyncio.timeout(seconds), Inflow(self.open(path, body)) as inflow:
+                while len(data) <= limits.HTTP_BODY_BYTES and (piece := await inflow.read()):
+                    data += piece
             return read(json.loads(data))
         except TimeoutError:
             raise failures.unreachable(self.endpoint, f"no answer in {seconds:g} seconds") from None
@@ -101,7 +103,7 @@ class Transport:
         endpoint = self.endpoint
         headers = {"content-type": "application/json"}
         if endpoint.login:
-            headers["authorization"] = f"Basic {b64encode(endpoint.login.reveal().encode()).decode()}"
+            headers["authorization"] = f"Basic {endpoint.login.in_base64().reveal()}"
         if endpoint.protocol == "anthropic":
             headers["anthropic-version"] = ANTHROPIC_VERSION
             if endpoint.key:
@@ -111,23 +113,18 @@ class Transport:
         return headers
 
 
-async def _read_into(data: bytearray, response: "httpx.Response", most: int) -> None:
-    async for piece in response.aiter_bytes():
-        data += piece
-        if len(data) > most:
-            del data[most:]
-            return
-
-
 async def _error_body(response: "httpx.Response") -> object:
+    import anyio
     import httpx
 
     data = bytearray()
     # The status is worth reporting even when the body never ends.
-    with suppress(TimeoutError, httpx.HTTPError):
-        async with asyncio.timeout(_ERROR_BODY_SECONDS):
-            await _read_into(data, response, limits.ERROR_BODY_BYTES)
-    text = data.decode(errors="replace")
+    with suppress(httpx.HTTPError), anyio.move_on_after(_ERROR_BODY_SECONDS):
+        async for piece in response.aiter_bytes():
+            data += piece
+            if len(data) > limits.ERROR_BODY_BYTES:
+                break
+    text = data[: limits.ERROR_BODY_BYTES].decode(errors="replace")
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

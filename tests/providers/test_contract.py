@@ -233,6 +233,7 @@ async def test_a_list_that_hangs_blocks_neither_a_description_nor_a_call(
     server, connect, protocol, monkeypatch
 ):
     monkeypatch.setattr("council_tui.providers.cached.PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr("council_tui.providers.transport.LOOKUP_SECONDS", 0.5)
     for path in ("/v1/models", "/api/tags", "/api/show", "/api/ps"):
         server.script(path, Reply(hold_start=threading.Event()))
     provider = connect(protocol)

@@ -62,6 +62,8 @@ async def test_overload_inside_a_stream_is_retried_before_any_output(server, con
         (200, {"code": 401, "message": "No auth credentials found"}, "key"),
         (400, {"code": "context_length_exceeded"}, "overflow"),
         (400, {"message": "prompt is too long: 300000 tokens"}, "overflow"),
+        (400, {"message": "input length and `max_tokens` exceed context limit: 9 + 9 > 10"}, "overflow"),
+        (400, {"message": "The input token count (9) exceeds the maximum number of tokens"}, "overflow"),
         (400, {"code": 400, "message": "a/b is not a valid model ID"}, "no_model"),
         (422, {"message": {"detail": [{"msg": "Extra inputs"}]}}, "other"),
     ],
@@ -118,7 +120,8 @@ async def test_chat_sends_nothing_unasked(server, connect):
 @pytest.mark.parametrize(
     ("dialect", "present", "absent"),
     [
-        ("openai", {"max_completion_tokens": 200, "store": False}, "max_tokens"),
+        ("openai", {"max_completion_tokens": 200, "store": False, "service_tier": "default"}, "max_tokens"),
+        ("openrouter", {"plugins": [{"id": "context-compression", "enabled": False}]}, "service_tier"),
         ("groq", {"max_completion_tokens": 200}, "store"),
         ("mistral", {"max_tokens": 200, "random_seed": 0}, "stream_options"),
         ("deepseek", {"response_format": {"type": "json_object"}, "seed": 0}, "provider"),

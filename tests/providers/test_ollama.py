@@ -53,6 +53,14 @@ async def test_a_cloud_model_that_passed_for_free_is_not_called_until_it_is_desc
     assert (await call(ollama, "late")).finish
 
 
+async def test_a_slow_answer_on_whether_a_model_is_in_the_cloud_is_waited_for(server, ollama, monkeypatch):
+    monkeypatch.setattr("council_tui.providers.cached.PATIENCE_SECONDS", 0.05)
+    server.script("/api/show", Reply(raw=['{"remote_host":', '"https://ollama.com"}'], delay=0.3))
+    await ollama.describe("alias")
+    assert "cloud model" in str((await call(ollama, "alias")).error)
+    assert not server.chats
+
+
 async def test_an_embedding_model_is_installed_but_takes_no_seat(server, ollama):
     server.add_model("minilm", capabilities=("embedding",), context=512, size=46_000_000)
     assert [info.id for info in await ollama.models()] == [f"m{n}:latest" for n in range(1, 9)]

@@ -180,6 +180,14 @@ async def test_an_unusable_proxy_fails_remote_seats_alone(connect, proxied):
     assert (await call(connect("chat"))).finish
 
 
+def test_a_start_with_ollama_alone_imports_no_other_protocol_and_no_downloader():
+    code = (
+        "import sys; from council_tui.wiring import Config, providers_for; providers_for(Config());"
+        "print([name for name in sys.modules if name.endswith(('.hosted', '.chat', '.download', '.loaded'))])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
 def test_building_providers_imports_nothing_heavy():
     code = (
         "import sys; from council_tui.providers.registry import build_providers;"

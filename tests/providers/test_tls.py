@@ -32,9 +32,11 @@ async def test_a_host_that_is_not_trusted_gets_no_key(secure, connect):
     assert not secure.requests
 
 
-async def test_an_encrypted_stream_is_not_held_to_one_token_a_pause(secure, connect, tmp_path, monkeypatch):
+async def test_one_pause_gathers_many_encrypted_tokens(secure, connect, tmp_path, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert.pem"))
-    monkeypatch.setattr("council_tui.providers.inflow.PAUSE_SECONDS", 3600)
-    secure.script("m1", Reply(pieces=["x"] * 50, delay=0.002))
+    monkeypatch.setattr("council_tui.providers.inflow.PAUSE_SECONDS", 0.3)
+    secure.script("m1", Reply(pieces=["x"] * 200, delay=0.002))
     async with asyncio.timeout(20):
-        assert (await call(connect("chat", base_url=secure.url))).text == "x" * 50
+        made = await call(connect("chat", base_url=secure.url))
+    assert made.text == "x" * 200
+    assert len(made.chunks) < 50
