@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from council_tui.engine.convergence.positions import position_of, stated_position
+from council_tui.engine.convergence.positions import can_answer, position_of, stated_position
 
 
 @pytest.mark.parametrize(
@@ -30,6 +30,14 @@ from council_tui.engine.convergence.positions import position_of, stated_positio
         "My final position is: Use Postgres",
         "Position (revised): Use Postgres",
         "Position — Use Postgres",
+        "Position → Use Postgres",
+        "**Round 2 position:** Use Postgres",
+        "Position [updated]: Use Postgres",
+        "Position: (Revised) Use Postgres",
+        "Position: Updated: Use Postgres",
+        "Position: Use Postgres (Confidence: high)",
+        "Position: Use Postgres<|im_end|>",
+        "### Position\n---\nUse Postgres",
         "Position：Use Postgres",
         "立场：Use Postgres",
         "**最终立场**：Use Postgres",
@@ -37,6 +45,7 @@ from council_tui.engine.convergence.positions import position_of, stated_positio
         "Posición final: Use Postgres",
         'Position: "Use Postgres"',
         '"Position: Use Postgres"',
+        'Position: Use Postgres "',
         "Position: [Use Postgres]",
         "Position: Position: Use Postgres",
         "Position: Use Postgres (unchanged)",
@@ -171,6 +180,35 @@ def test_the_follow_up_needs_no_label(reply):
 )
 def test_a_follow_up_that_dodges_has_no_position(reply):
     assert stated_position(reply) is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "position"),
+    [
+        ("Position:\n- Use Postgres\n- Only if it is cheap\nThanks.", "Use Postgres; Only if it is cheap"),
+        ("Position: Use Postgres\nunless writes grow.\nthanks", "Use Postgres unless writes grow."),
+        ("Position: Use Postgres\nconfidence: high", "Use Postgres"),
+    ],
+)
+def test_a_position_on_several_lines_is_read_to_its_end(reply, position):
+    assert position_of(reply) == position
+
+
+@pytest.mark.parametrize(
+    ("question", "wants_a_number"),
+    [
+        ("How many planets are there?", True),
+        ("What is 2 + 2?", True),
+        ("Name the smallest prime.", True),
+        ("需要几台服务器？", True),
+        ("Which is better, Vue or React?", False),
+        ("How should we deploy?", False),
+        ("Should we hire her?", False),
+    ],
+)
+def test_a_lone_digit_answers_only_a_question_of_number(question, wants_a_number):
+    assert can_answer("1", question) is wants_a_number
+    assert can_answer("Use Vue 3", question)
 
 
 PIECES = [

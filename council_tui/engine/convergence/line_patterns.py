@@ -17,10 +17,10 @@ class LinePatterns:
         of = {name: any_of(phrases) for name, phrases in lists.items()}
         # Every repeat is bounded or possessive, so that no input makes a search quadratic.
         mark = r"[*_`\]】]{0,4}+"
-        qualifiers = rf"(?:{of['qualifiers']}[ ,*_]{{0,4}}){{0,4}}"
+        qualifiers = rf"(?:(?:{of['qualifiers']}|round \d\d?)[ ,*_]{{0,4}}){{0,4}}"
         label = (
-            rf"{qualifiers}{of['labels']}(?: {of['qualifiers']})?{mark}(?: ?\([^()]{{1,40}}\))?{mark}"
-            r" {0,3}(?:[:：=]|[-–—]{1,2}(?= )|$)"
+            rf"{qualifiers}{of['labels']}(?: {of['qualifiers']})?{mark}(?: ?[(\[][^()]{{1,40}}?[)\]])?{mark}"
+            r" {0,3}(?:[:：=→]|[-–—]{1,2}(?= )|$)"
         )
         self.label_word = _compiled(of["labels"])
         self.label_at_start = _compiled(rf"[\W\d_]{{0,24}}?{label}")
@@ -42,9 +42,13 @@ class LinePatterns:
         self.reason = _compiled(_words(of["reasons"]))
         self.remark = _compiled(
             rf"(?:[(\[（]{of['remarks']}(?: from [^()]{{1,30}})?[)\]）]| [-–—] {of['remarks']})\.?$"
+            rf"|^(?:\({of['remarks']}\)|{of['remarks']}:) |[(\[]{of['confidence']}:[^()]{{1,20}}[)\]]\.?$"
         )
         self.courtesy = _compiled(rf"(?<=[.!*]) [-–— (]{{0,3}}{of['courtesies']}\b")
         self.preamble = _compiled(rf"{of['preambles']}(?:[.!]?$|\b.{{0,120}}[:：]$)")
+        self.asks_for_number = _compiled(rf"\d|{_words(of['asks_for_number'])}")
+        self.asks_openly = _compiled(_words(of["asks_openly"]))
+        self.asks_for_choice = _compiled(_words(of["asks_for_choice"]))
         self.refusal = _compiled(rf"{of['refusals']}\b")
 
 

@@ -1,22 +1,25 @@
 """Finding a debater's position in its reply."""
 
 import re
+from itertools import takewhile
 
 from council_tui.common.text import clean_lines, one_line
 from council_tui.engine.convergence.line_patterns import line_patterns
 
 # Without a label, anything longer is an argument rather than a position.
 _LONGEST_UNLABELLED = 400
+_MOST_LINES = 12
 
 _FENCE = re.compile(r"(`{3,}+|~{3,}+)[^`]*$")
 _STYLE_RULE = re.compile(r"position: ?[a-z-]+;")
 _BULLET = re.compile(r"^(?:[-+*•>]|#{1,6}) ")
-_EMPHASIS = re.compile(r"(?<!\d)\*\*|\*\*(?!\d)|`")
-_TAG = re.compile(r"</?(?:b|i|p|strong|em)>")
+_EMPHASIS = re.compile(r"(?<!\d)\*\*|\*\*(?!\d)|`|(?<=[^\W\d])\*(?= )")
+_TAG = re.compile(r"</?(?:b|i|p|strong|em)>|<\|\w{1,20}\|>")
 _SLOT = re.compile(r"<[^\W\d][^<>]*>|\{[^\W\d][^{},]*\}|\[(?:your|insert|state|one) [^\]]*\]", re.IGNORECASE)
 _CLAUSE_BREAK = re.compile(r"[:：,，;；.。]|\s[-–—]\s|—|\bthat\b|\bdass\b")
 _LONE_DIGIT = re.compile(r"\W*\d\W*")
-_OF_NUMBER = re.compile(r"\d|\b(how|what|which|when|number|wie|welche\w*|wann)\b|多少|几", re.IGNORECASE)
+_ITEM = re.compile(r"(?:[-*•]|\d+[.)]) ")
+_RULE = re.compile(r"[-=_*]{3,}")
 _QUOTES = {'"': '"', "“": "”", "„": "“", "'": "'", "「": "」", "[": "]", "<": ">"}
 
 
@@ -35,7 +38,7 @@ def stated_position(reply: str) -> str | None:
     lines = [line for line in lines if not patterns.preamble.match(line)]
     # All of it counts: a later sentence may take back the first.
     text = " ".join(lines)
-    is_list = sum(bool(re.match(r"(?:[-*•]|\d+[.)]) ", line)) for line in lines) > 1
+    is_list = sum(bool(_ITEM.match(line)) for line in lines) > 1
     if (
         is_list
         or len(text) > _LONGEST_UNLABELLED
@@ -48,12 +51,15 @@ def stated_position(reply: str) -> str | None:
 
 def can_answer(position: str, question: str) -> bool:
     """Small models read "Position:" as a rank and write 1. A lone digit answers only a question of number."""
-    return not _LONE_DIGIT.fullmatch(position) or bool(_OF_NUMBER.search(question))
+    patterns = line_patterns()
+    if not _LONE_DIGIT.fullmatch(position) or patterns.asks_for_number.search(question):
+        return True
+    return bool(patterns.asks_openly.search(question)) and not patterns.asks_for_choice.search(question)
 
 
 def _lines(reply: str) -> list[str]:
     lines = (" ".join(line.split()) for line in _TAG.sub("", clean_lines(reply)).splitlines())
-    return [line for line in lines if line]
+    return [line for line in lines if line and not _RULE.fullmatch(line)]
 
 
 def _prose(lines: list[str]) -> list[str]:
@@ -84,14 +90,32 @@ def _labelled_value(lines: list[str]) -> str | None:
         if _STYLE_RULE.fullmatch(line):
             continue
         if not value.strip("*_` #"):
-            value = lines[index + 1] if index + 1 < len(lines) else ""
-            value = value[_end_of_label(value) or 0 :]
+            value = _value_below(lines[index + 1 : index + _MOST_LINES])
+        else:
+            value = _with_continuation(value, lines[index + 1 : index + _MOST_LINES])
         if not line.startswith(">"):
             return value
         # A blockquote is somebody else's line, unless it closes a reply that has no other.
         if index == len(lines) - 1 and not before.startswith(">") and not patterns.seat.search(before):
             last_in_blockquote = value
     return last_in_blockquote
+
+
+def _value_below(lines: list[str]) -> str:
+    """A list under the label counts whole: its second item may limit the first."""
+    items = [line.split(" ", 1)[1] for line in takewhile(_ITEM.match, lines)]
+    if items or not lines:
+        return "; ".join(items)
+    return _with_continuation(lines[0][_end_of_label(lines[0]) or 0 :], lines[1:])
+
+
+def _with_continuation(value: str, following: list[str]) -> str:
+    """The value with the rest of its sentence, where that is wrapped onto more lines."""
+    for line in following:
+        if not (value[-1:].isalnum() or value.endswith(",")) or not re.match(r"[a-z]+\b(?!:)", line):
+            break
+        value = f"{value} {line}"
+    return value
 
 
 def _end_of_label(line: str) -> int | None:
@@ -135,7 +159,8 @@ def _position(value: str) -> str | None:
 def _unquoted(text: str) -> str:
     if text and text[-1] == _QUOTES.get(text[0]) and text[-1] not in text[1:-1]:
         return text[1:-1].strip()
-    return text[:-1] if text.endswith('"') and text.count('"') == 1 and not text[-2:-1].isdigit() else text
+    is_stray = text.endswith('"') and text.count('"') == 1 and not text[-2:-1].isdigit()
+    return text[:-1].rstrip() if is_stray else text
 
 
 def _states_nothing(text: str) -> bool:
