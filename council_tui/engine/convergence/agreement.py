@@ -76,13 +76,12 @@ def _same_verdict_terms(a: Claim, b: Claim, question: Question) -> bool:
     for mine, theirs in ((a.affirmed, b.affirmed), (a.denied, b.denied)):
         if substitutes(mine, theirs, exactly=True) or links_clash(mine, theirs):
             return False
-    new = [[term for term in claim.affirmed if term.key not in question.known] for claim in (a, b)]
-    numbers = [{term.key for term in terms if term.role is Role.NUMBER} for terms in new]
+    # A yes to "Should we ban it?" is worded as a denial.
+    said = [(*claim.affirmed, *(claim.denied if question.is_negative else ())) for claim in (a, b)]
+    numbers = [{term.key for term in terms if term.role is Role.NUMBER} - question.known for terms in said]
     if all(numbers) and numbers[0] != numbers[1]:
         return False
-    # "Yes, it is safe for prototypes" is less than a yes.
-    scopes = [{term.key for term in terms if Role.LINK in term.gap and term.link != "to"} for terms in new]
-    if a.verdict and scopes[0] != scopes[1]:
+    if a.verdict and _narrowing(said[0], question) != _narrowing(said[1], question):
         return False
     # "No, do A instead" is not "No, do B instead".
     proposed = [
@@ -91,6 +90,17 @@ def _same_verdict_terms(a: Claim, b: Claim, question: Question) -> bool:
         for claim in (a, b)
     ]
     return proposed[0] <= proposed[1] or proposed[1] <= proposed[0]
+
+
+def _narrowing(terms: Terms, question: Question) -> set[str]:
+    """What makes a yes less than a yes: "it is safe in tests", "outsource overnight support"."""
+    found = {term.key for term in terms if Role.LINK in term.gap and term.link != "to"}
+    last = keys_of([*question.proposal[-1:], *terms[-1:]]) & question.known
+    for before, term, after in zip(terms, terms[1:], terms[2:], strict=False):
+        is_inside = before.key in question.known and after.key in last
+        if is_inside and term.role is Role.WORD and not (term.gap or term.link or after.gap or after.link):
+            found.add(term.key)
+    return found - question.known
 
 
 def _same_answer(a: Claim, b: Claim, question: Question) -> bool:
@@ -127,7 +137,7 @@ def _remarks_differ(a: Claim, b: Claim) -> bool:
 
 
 def _says_more_than_yes_or_no(claim: Claim) -> bool:
-    return bool(claim.affirmed or claim.denied)
+    return bool(claim.affirmed or claim.denied or claim.small_words)
 
 
 def _is_bare(claim: Claim) -> bool:
@@ -155,7 +165,16 @@ def _reasons(claim: Claim) -> list[tuple[list[str], bool]]:
     return [(clause.keys, clause.has(Role.CONCESSION)) for clause in claim.reasons]
 
 
+def _without_light_words(terms: Terms, question: Question) -> Terms:
+    """Once an option is named, "run on A" is "build on A". And "target 3.11" is "3.11"."""
+    if question.options & keys_of(terms) and all(term.role is not Role.NUMBER for term in terms):
+        return [term for term in terms if term.role is not Role.DETAIL or term.key in question.options]
+    is_light = len(terms) > 1 and terms[0].role is Role.DETAIL and terms[0].key in question.known
+    return terms[1:] if is_light else terms
+
+
 def _same_terms(a: Terms, b: Terms, question: Question, *, details: bool) -> bool:
+    a, b = _without_light_words(a, question), _without_light_words(b, question)
     mine, theirs = keys_of(a), keys_of(b)
     # The question's words may be left out, unless they are all that the two have in common,
     # or part of a formula.

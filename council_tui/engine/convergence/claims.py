@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import dropwhile
 
 from council_tui.engine.convergence.clauses import Clause, Part, Term, clauses_of
-from council_tui.engine.convergence.lexicon import TERMS, Lexicon, Role, Token
+from council_tui.engine.convergence.lexicon import PRAISE, TERMS, Lexicon, Role, Token
 from council_tui.engine.convergence.numbers import in_base_units
 from council_tui.engine.convergence.question import Form, Question
 from council_tui.engine.convergence.reasons import set_reasons_aside
 from council_tui.engine.convergence.rephrasing import rephrase
 from council_tui.engine.convergence.tokens import tokens_of
 from council_tui.engine.convergence.verdicts import verdict_of
+
+_QUERY = Token(Role.BREAK, "?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +63,7 @@ def claim_of(text: str, question: Question, lexicon: Lexicon, *, base_units: boo
         affirmed=_terms([clause for clause in main if not clause.negations], question),
         denied=_terms([clause for clause in main if clause.negations], question),
         rivals=rivals,
-        limits=_limits(clauses, question),
+        limits=_limits(clauses, question, lexicon) | ({("?",)} if _QUERY in tokens else set()),
         answer=answer,
         verdict=verdict,
         small_words=frozenset(word for clause in main for word in clause.small_words),
@@ -103,7 +106,7 @@ def _terms(clauses: Sequence[Clause], question: Question) -> tuple[Term, ...]:
     return tuple(terms)
 
 
-def _limits(clauses: Sequence[Clause], question: Question) -> frozenset[tuple[str, ...]]:
+def _limits(clauses: Sequence[Clause], question: Question, lexicon: Lexicon) -> frozenset[tuple[str, ...]]:
     limits: set[tuple[str, ...]] = set()
     main = [clause for clause in clauses if clause.part is Part.MAIN]
     for clause in clauses:
@@ -112,9 +115,10 @@ def _limits(clauses: Sequence[Clause], question: Question) -> frozenset[tuple[st
             limits.add((*clause.keys, *["not"] * clause.negations))
         elif clause.part is Part.MAIN:
             limits.update((term.key,) for term in new if term.role is Role.QUALIFIER)
+            limits.update(("for", key) for key in _scope(clause, question, lexicon))
             if clause.has(Role.OR) and not clause.negations:
                 limits.add(("or",))
-            if clause.negations > 1:
+            if clause.negations > 1 + (question.form is Form.YES_NO and question.is_negative):
                 limits.add(("not", "not"))
     # "X? No." and "Yes and no."
     is_against = [bool(clause.negations) or clause.answer is False for clause in main]
@@ -123,3 +127,23 @@ def _limits(clauses: Sequence[Clause], question: Question) -> frozenset[tuple[st
             ("not",) for clause, against in zip(main, is_against, strict=True) if against and not clause.terms
         )
     return frozenset(limits)
+
+
+def _scope(clause: Clause, question: Question, lexicon: Lexicon) -> list[str]:
+    """The cases to which advice is confined, as in "use A for prototypes"."""
+    if question.is_factual or question.form is Form.WHY:
+        return []
+    # In "optimise for speed" the phrase is the answer. Only what follows the answer can confine it.
+    given = frozenset() if question.form is Form.YES_NO else question.known
+    phrases: list[list[Term]] = [[]]
+    for term in [*dropwhile(lambda term: term.key in given, clause.terms)][1:]:
+        if term.link or Role.VERB in term.gap or Role.ADVICE in term.gap:
+            phrases.append([])
+        phrases[-1].append(term)
+    return [
+        term.key
+        for phrase in phrases[1:]
+        if phrase[0].link in lexicon.scoping_links and phrase[-1].role not in PRAISE
+        for term in phrase
+        if term.key not in question.mentioned and (term.role is not Role.DETAIL or term.key in lexicon.units)
+    ]

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from council_tui.engine.convergence.lexicon import TERMS, Role, Token
+from council_tui.engine.convergence.lexicon import PLAIN_WORDS, PRAISE, TERMS, Role, Token
 
 
 class Part(Enum):
@@ -59,6 +60,7 @@ class Clause:
 _ADVISING = (Role.ADVICE, Role.SHOULD, Role.MUST, Role.REJECTION)
 _PAUSES = (Role.BREAK, Role.COMMA, Role.BRACKET)
 _SUBJECTS = (Role.PRONOUN, Role.PERSON)
+_FARTHEST_LOOK = 12
 _END = Token(Role.BREAK, ".")
 _OPENS = {
     Role.BRACKET: Part.ASIDE,
@@ -75,8 +77,9 @@ def clauses_of(tokens: Sequence[Token], options: frozenset[str] = frozenset()) -
     """`options` are the terms between which the question asks for a choice."""
     cutter = _Cutter(options)
     padded = [_END, *tokens, _END, _END]
-    for before, token, after in zip(padded, padded[1:], padded[2:], strict=False):
-        cutter.add(cutter.in_context(before, token, after), after)
+    for index, token in enumerate(padded[1:-1], 1):
+        ahead = padded[index + 1 : index + _FARTHEST_LOOK]
+        cutter.add(cutter.in_context(padded[index - 1], token, ahead), ahead[0])
     return [clause for clause in cutter.clauses if clause.opener is not None or clause.answer is not None]
 
 
@@ -87,9 +90,9 @@ class _Cutter:
         self.sentence_start = 0
         self.gap: list[Token] = []
 
-    def in_context(self, before: Token, token: Token, after: Token) -> Token:
+    def in_context(self, before: Token, token: Token, ahead: Sequence[Token]) -> Token:
         """Settle the words whose role depends on their neighbours."""
-        clause, (role, key) = self.clauses[-1], token
+        clause, (role, key), after = self.clauses[-1], token, ahead[0]
         is_between_options = before.key in self.options and after.key in self.options
         follows_comma = before.role is Role.COMMA
         if role in (Role.YES, Role.NO):
@@ -98,8 +101,10 @@ class _Cutter:
                 role = Role.NEGATION if role is Role.NO else Role.WORD
         elif role is Role.EMPHASIS:
             role = Role.YES if before.role is after.role is Role.BREAK else Role.FILLER
-        elif role is Role.GENERIC and after.role is Role.WORD and before.role not in _ADVISING:
+        elif role is Role.GENERIC and after.role in PLAIN_WORDS and before.role not in _ADVISING:
             role = Role.DETAIL  # "the path column"
+        elif key == "where" and follows_comma and after.role in _SUBJECTS:
+            return Token(Role.CONDITION, "if")
         elif role in (Role.ASKS, Role.WHY) and clause.terms:
             role = Role.WORD
         elif role is Role.OVER:
@@ -111,10 +116,12 @@ class _Cutter:
         elif role is Role.LINK:
             if key == "to" and clause.terms and Token(Role.ADVICE, "prefer") in clause.small_words:
                 role = Role.RIVAL
-            elif (key in ("to", "as") and follows_comma) or (key == "as" and after.role in _SUBJECTS):
+            elif (key in ("to", "as") and follows_comma) or self._opens_reason(key, ahead):
                 role = Role.REASON
             elif after.role in (*_PAUSES, Role.OR) and before.role not in _ADVISING:
                 role = Role.WORD  # "turn it on"
+        elif role is Role.BUT and clause.part is Part.REASON and before.role in _SUBJECTS:
+            role = Role.FILLER  # "because we otherwise lose"
         elif role is Role.COMMENT:
             role = Role.REASON if follows_comma else Role.FILLER
         elif role is Role.REASON and key == "since" and after.role is Role.NUMBER:
@@ -123,11 +130,28 @@ class _Cutter:
             role = Role.FILLER
         elif role is Role.AND and after.role in (Role.NEGATION, *_ADVISING, *_SUBJECTS):
             role = Role.COMMA
-        elif key == "more" and after.role is Role.VIRTUE:
+        elif key == "more" and after.role in (Role.VIRTUE, Role.ADVICE):
             role = Role.FILLER
         elif role is Role.MUST and clause.negations and " " in key:
             return Token(Role.WORD, "need")  # "do not have to" forbids nothing
         return Token(role, key)
+
+    def _opens_reason(self, link: str, ahead: Sequence[Token]) -> bool:
+        """Whether it is "as it scales", or what a chosen option gains: "for speed", "to avoid lock-in"."""
+        if link == "as" and ahead[0].role in _SUBJECTS:
+            return True
+        if link not in ("for", "to", "as") or self.options.isdisjoint(self.clauses[-1].keys):
+            return False
+        phrase = list(takewhile(lambda token: token.role not in (*_PAUSES, *_OPENS), ahead))
+        roles = [token.role for token in phrase]
+        if not phrase or Role.NUMBER in roles or any(token.key in self.options for token in phrase):
+            return False
+        if link == "as":
+            return Role.VERB in roles
+        if link == "to":
+            return roles[0] in (Role.MERIT, Role.REJECTION) or roles[-1] is Role.MERIT
+        heads = {role for role, following in pairwise([*roles, Role.AND]) if following is Role.AND}
+        return Role.VERB not in roles and (bool(heads & PRAISE) or roles[0] is Role.ADVICE)
 
     def add(self, token: Token, after: Token) -> None:
         clause, role = self.clauses[-1], token.role

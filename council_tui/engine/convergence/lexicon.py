@@ -21,6 +21,8 @@ class Role(StrEnum):
     NUMBER = auto()
     QUALIFIER = auto()
     VIRTUE = auto()
+    MERIT = auto()
+    FAULT = auto()
     DETAIL = auto()
     MONTH = auto()
     # Words that shape a clause.
@@ -62,7 +64,9 @@ class Role(StrEnum):
     WHETHER = auto()
 
 
-TERMS = frozenset({Role.WORD, Role.NUMBER, Role.QUALIFIER, Role.VIRTUE, Role.DETAIL, Role.MONTH})
+PLAIN_WORDS = frozenset({Role.WORD, Role.MERIT, Role.FAULT})
+PRAISE = frozenset({Role.MERIT, Role.VIRTUE})
+TERMS = PLAIN_WORDS | {Role.NUMBER, Role.QUALIFIER, Role.VIRTUE, Role.DETAIL, Role.MONTH}
 
 
 class Token(NamedTuple):
@@ -82,6 +86,7 @@ class Lexicon:
         self.numerals: dict[str, Any] = chinese["numerals"]
         self.decimal_mark: str = own["grammar"]["decimal_mark"]
         self.negating_prefixes = entries(own["grammar"]["negating_prefixes"])
+        self.scoping_links = frozenset(entries(own["grammar"]["scoping_links"]))
         self.yes_no_openers = frozenset(entries(own["grammar"]["yes_no_openers"]))
         self.names = {where: frozenset(entries(text)) for where, text in own["names"].items()}
         self.spelling: dict[str, str] = own["spelling"]
@@ -118,7 +123,7 @@ class Lexicon:
             role = Role(name)
             if role in TERMS:
                 key = self.key(" ".join(phrase))
-                self.term_roles[key] = role
+                self.term_roles.setdefault(key, role)
                 self.by_stem.setdefault(tuple(map(self.stem, phrase)), (Token(Role.WORD, key),))
             else:
                 self.as_written[phrase] = (Token(role, " ".join(phrase)),)

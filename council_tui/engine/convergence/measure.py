@@ -15,6 +15,9 @@ THRESHOLD: float = (5**0.5 - 1) / 2
 # Of a longer question, the two ends are read.
 LONGEST_READ = 2_000
 
+# Case tells 5 mW from 5 MW.
+_UNIT = re.compile(r"\d ?([mMG][WbB])")
+
 # The relation decides the band, and shared vocabulary the place within it.
 _BANDS = {
     Relation.OPPOSED: (0.0, 0.15),
@@ -30,7 +33,7 @@ def similarity(a: str, b: str, question: str = "") -> float:
     (text_a, words_a), (text_b, words_b) = _plain(a), _plain(b)
     if not words_a or not words_b:
         return 0.0
-    if text_a == text_b:
+    if text_a == text_b and _UNIT.findall(a) == _UNIT.findall(b):
         return 1.0
     if max(len(a), len(b)) > LONGEST_READ:
         return _score(Relation.DIFFERENT, words_a, words_b)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 
-from council_tui.engine.convergence.lexicon import Lexicon, Role, Token
+from council_tui.engine.convergence.lexicon import TERMS, Lexicon, Role, Token
 from council_tui.engine.convergence.packaged import entries
 
 # Digits as one word: a date, a version, a time or a number.
@@ -67,6 +67,10 @@ class NumberReader:
             return (Fraction(1, part), start + 1) if part and is_part else None
         value, end = whole
         following = _at(words, end)
+        if list(words[end : end + 3]) == ["and", "a", "half"]:
+            return value + Fraction(1, 2), end + 3
+        if following == "point" and self._small.get(digit := _at(words, end + 1), 10) < 10:
+            return value + Fraction(self._small[digit], 10), end + 2
         if following in self._percent:
             return value / 100, end + 1
         if following in self._parts:
@@ -135,6 +139,12 @@ def in_base_units(tokens: Sequence[Token], lexicon: Lexicon) -> list[Token]:
     for token in tokens:
         if token.key in lexicon.units and converted:
             kind, size = lexicon.units[token.key]
+            if converted[-1].key in ("a", "an", "ein", "eine", "einen"):
+                # "Half an hour" is a half of one, and "5 km a day" is a rate.
+                if len(converted) > 1 and converted[-2].key == "1/2":
+                    converted.pop()
+                elif len(converted) == 1 or converted[-2].role not in TERMS:
+                    converted[-1] = number(Fraction(1))
             if converted[-1].role is Role.NUMBER and re.fullmatch(r"-?[0-9]+(?:/[0-9]+)?", converted[-1].key):
                 converted[-1:] = [number(Fraction(converted[-1].key) * size), Token(Role.WORD, kind)]
                 continue

@@ -12,6 +12,8 @@ from council_tui.engine.convergence.lexicon import HAN, Lexicon, Role, Token, is
 from council_tui.engine.convergence.rephrasing import rephrase
 from council_tui.engine.convergence.tokens import tokens_of
 
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])|\n")
+
 
 class Form(Enum):
     NONE = auto()
@@ -27,6 +29,8 @@ class Question:
     is_understood: bool = False
     known: frozenset[str] = frozenset()
     """Terms that an answer may repeat or leave out."""
+    mentioned: frozenset[str] = frozenset()
+    """Those, and the terms of the background."""
     options: frozenset[str] = frozenset()
     """Of a choice, one term for each option."""
     shorthands: tuple[tuple[str, frozenset[str], Term], ...] = ()
@@ -44,13 +48,8 @@ class Question:
 
 @lru_cache(maxsize=16)
 def question_of(text: str, lexicon: Lexicon) -> Question:
-    if not (
-        sentences := [
-            sentence
-            for sentence in re.split(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])|\n", text)
-            if sentence.strip()
-        ]
-    ):
+    sentences = [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
+    if not sentences:
         return Question(Form.NONE)
     asked = next((s for s in reversed(sentences) if s.rstrip('*_" ').endswith(("?", "？"))), sentences[-1])
     tokens = tokens_of(asked, lexicon)
@@ -59,25 +58,26 @@ def question_of(text: str, lexicon: Lexicon) -> Question:
     terms = [term for clause in clauses for term in clause.terms]
     # Background often names the candidates, so its words are not free to repeat.
     known, roles = frozenset(term.key for term in terms), {token.role for token in tokens}
-    understood = is_understood(text)
+    mentioned = frozenset(token.key for token in tokens_of(text, lexicon))
+    question = Question(Form.OPEN, is_understood(text), known, mentioned)
 
     if Role.WHY in roles:
-        return Question(Form.WHY, understood, known)
+        return replace(question, form=Form.WHY)
     if len(options := _options(clauses)) > 1:
         keys = frozenset(option.key for option in options)
-        return Question(
-            Form.CHOICE,
-            understood,
-            known - keys,
-            keys,
-            _shorthands(clauses, options),
+        return replace(
+            question,
+            form=Form.CHOICE,
+            known=known - keys,
+            options=keys,
+            shorthands=_shorthands(clauses, options),
             is_negative=Role.REJECTION in roles,
             asks_about_virtue=any(term.role is Role.VIRTUE for term in terms),
         )
     if _wants_yes_or_no(asked, tokens, lexicon):
         is_verb_first = lexicon.language == "english" and not re.search(f"[{HAN}]", asked)
-        return _with_proposal(Question(Form.YES_NO, understood, known), tokens, clauses, is_verb_first)
-    return Question(Form.OPEN, understood, known, is_factual=not any(clause.advises for clause in clauses))
+        return _with_proposal(replace(question, form=Form.YES_NO), tokens, clauses, is_verb_first)
+    return replace(question, is_factual=not any(clause.advises for clause in clauses))
 
 
 def _with_proposal(
@@ -97,6 +97,8 @@ def _with_proposal(
         and len(terms) == len(proposal.terms) > 1
         and not {Role.PERSON, Role.PRONOUN, Role.ADVICE} & {*terms[0].gap}
     )
+    # Chinese puts the verb after "should" or "whether", and German puts it last.
+    verbs = [term.key for term in terms if {Role.SHOULD, Role.WHETHER} & {*term.gap}]
     # "Shouldn't we?" and "or not?" negate nothing. "Should we avoid it?" does.
     is_rhetorical = len(tokens) > 1 and tokens[1].role is Role.NEGATION
     return replace(
@@ -104,7 +106,7 @@ def _with_proposal(
         proposal=terms,
         rivals=frozenset(key for clause in clauses if clause.part is Part.RIVAL for key in clause.keys)
         - {*keys},
-        anchors=frozenset(keys[: 1 + has_subject] if is_verb_first else keys[:1] + keys[-1:]),
+        anchors=frozenset(keys[: 1 + has_subject] if is_verb_first else keys[:1] + keys[-1:] + verbs),
         least_repeated=1 + has_subject,
         is_negative=proposal.negations > is_rhetorical and not proposal.has(Role.OR),
     )
@@ -136,7 +138,10 @@ def _options(clauses: Sequence[Clause]) -> list[Term]:
     for index in reversed(range(1, len(clauses))):
         clause, earlier = clauses[index], clauses[index - 1]
         is_item = clause.after_comma and any(term in options for term in clause.terms[:2])
-        if is_item and earlier.terms and not (earlier.has(Role.VERB) and len(earlier.terms) < 3):
+        # "Who is liable for the damage, A or B?" lists two options.
+        asks = earlier.has(Role.ASKS) or any(word.key == "which" for word in earlier.small_words)
+        is_lead_in = earlier.has(Role.VERB) and (asks or len(earlier.terms) < 3)
+        if is_item and earlier.terms and not is_lead_in and not (asks and earlier.has(Role.SHOULD)):
             options.append(earlier.terms[-1])
     return list(dict.fromkeys(options))
 

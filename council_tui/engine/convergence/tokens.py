@@ -17,6 +17,11 @@ _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"~~[^~]*~~|^[-+•>#]+ ", " "),  # struck-out text, a bullet
+        (r"\]\(http[^() ]{1,300}\)|\[\^[0-9]{1,2}\]", ""),  # a link's address, a footnote
+        # LaTeX. A closing $ follows no space and leads no digit, which tells it from a price.
+        (r"\$([^$ ][^$]{0,80})(?<! )\$(?![0-9])", r"\1"),
+        (r"\\(?:boxed|text|textbf|mathrm|mathbf)\b|\\[()]", " "),
+        (r"\\[dt]?frac\{(\w{1,20})\}\{(\w{1,20})\}", r"\1/\2"),
         (r"(?<=[0-9])\*(?=[0-9])| \* ", " × "),
         (r"[*_`\"“”„«»「」\u200b\ufe0f\ufeff]", " "),
         (r"-+>|=>", "→"),
@@ -27,6 +32,8 @@ _REWRITES = [
         (r"-([$€£])", r"\1-"),
         (r"([$€£]) ?(-?[0-9][0-9.,]{0,40}) ?[Mm]\b", r"\1\2 million"),
         (r"(?<=[0-9])M\b", " million"),
+        (r"(?<=[0-9]) ?mW", " milliwatt"),
+        (r"(?<=[0-9]) ?([MG])b\b", r" \1bit"),
         # Working that is shown, as in "0.15 × 240 = 36".
         (r"(?<![\w.])[0-9][0-9.,%]{0,20}(?: {0,2}[×x+/÷^] {0,2}[0-9][0-9.,%]{0,20}){1,8} {0,2}=", " "),
         (r"√[0-9]{1,20} ?=", " "),

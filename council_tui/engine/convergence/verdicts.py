@@ -22,8 +22,9 @@ def verdict_of(main: Sequence[Clause], rivals: Set[str], question: Question, lex
 
 def _restated(clause: Clause, question: Question, lexicon: Lexicon) -> bool | None:
     """The verdict of a clause that only repeats the question, with or without a "not"."""
-    is_yes = bool(clause.negations) == question.is_negative
-    if clause.negations > 1 or clause.has(Role.WHY):
+    # A question such as "Should we ban it?" brings one "not" of its own.
+    is_yes = clause.negations == question.is_negative
+    if clause.negations > 1 + question.is_negative or clause.has(Role.WHY):
         return None
     if not clause.terms:  # "Go ahead." "It is not." "Bad idea."
         takes_side = clause.negations or clause.advises or clause.has(Role.VERB, Role.CAN, Role.PRONOUN)

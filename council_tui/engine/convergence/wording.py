@@ -9,6 +9,7 @@ from council_tui.engine.convergence.lexicon import Role
 Terms = Sequence[Term]
 
 _MOST_ADDED_TERMS = 4
+_NO_DETAIL = ("", "as", "als", "per", "pro")
 SIGNS = frozenset("+-×/^")
 _CLASHING_LINKS = ({"by", "to"}, {"from", "to"}, {"from", "into"}, {"um", "auf"})
 
@@ -122,7 +123,7 @@ def only_adds_detail(
             # "A is best for …" goes on praising. "A is for …" might not.
             opens_praise = phrases and Role.ADVICE in term.gap and not is_another_item
             in_praise = follows_answer and (opens_praise or (in_praise and term.link not in ("", ",")))
-            opens_phrase = term.link == "to" or (phrases and term.link not in ("", "as", "als"))
+            opens_phrase = term.link == "to" or (phrases and term.link not in _NO_DETAIL)
             in_phrase = follows_answer and opens_phrase and not is_another_item and Role.VERB not in term.gap
         if term.key not in added or in_phrase or in_praise or term.role in (Role.DETAIL, Role.MONTH):
             continue
