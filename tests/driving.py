@@ -3,7 +3,9 @@
 import asyncio
 from contextlib import asynccontextmanager
 
+from rich.cells import cell_len
 from textual import events
+from textual.keys import _character_to_key
 
 from council_tui.engine.seats import Seat
 from council_tui.settings.config import load_config
@@ -42,13 +44,17 @@ class User:
     @property
     def screen(self):
         """The text of the screen on top."""
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips()).replace(
-            "\xa0", " "
-        )
+        strips = self.app.screen._compositor.render_strips()
+        return "\n".join(strip.text for strip in strips).replace("\xa0", " ")
 
     @property
     def prompt(self):
         return self.app.main.prompt.text
+
+    @property
+    def told(self):
+        """The messages on show."""
+        return "\n".join(each.message for each in self.app._notifications)
 
     @property
     def exchange(self):
@@ -56,6 +62,19 @@ class User:
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
+
+    async def burst(self, *keys):
+        """Keys that arrive in one packet, as they may over SSH."""
+        for key in keys:
+            self.app.post_message(
+                events.Key(_character_to_key(key), key) if len(key) == 1 else events.Key(key, None)
+            )
+        await self.pilot.pause()
+
+    async def click(self, text):
+        """Click on the last place where `text` is on the screen."""
+        y, line = [*(each for each in enumerate(self.screen.splitlines()) if text in each[1])][-1]
+        await self.pilot.click(offset=(cell_len(line[: line.rindex(text)]), y))
 
     async def type(self, text):
         """Paste, which is quicker than one key at a time."""

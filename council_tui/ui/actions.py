@@ -28,8 +28,10 @@ class Action:
     available: "Callable[[CouncilApp], bool]" = when.always
     label: str = ""
     """With one, it stands in the footer."""
-    offered: bool = False
-    """Whether it is suggested as a next step after a run."""
+    step: str = ""
+    """With these words, it is suggested as a next step after a run."""
+    apt: "Callable[[CouncilApp], bool]" = when.always
+    """When it is worth a place in the footer or among the next steps."""
     completer: str = ""
     """`module:function` that completes its slash command's argument."""
 
@@ -40,9 +42,9 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("send", "Send the question", "commands.asking:send", "enter", "prompt", when.idle, "Send"),
         Action("newline", "Start a new line", "commands.asking:newline", "ctrl+j,shift+enter", "prompt"),
         Action("stop", "Stop the run", "commands.asking:stop", "ctrl+g", available=when.working, label="Stop"),
-        Action("continue", "Continue the unfinished run", "commands.asking:carry_on", "ctrl+g", available=when.unfinished, label="Continue", offered=True),
+        Action("continue", "Continue the unfinished run", "commands.asking:carry_on", "ctrl+g", available=when.unfinished, step="Continue the run"),
         Action("mode", "Switch the mode", "commands.setup:switch_mode", "ctrl+t", label="Mode", completer="commands.setup:mode_names"),
-        Action("options", "Set the mode's options", "commands.setup:options", "f2"),
+        Action("options", "Set the mode's options", "commands.setup:options", "f2", label="Options", apt=when.unasked),
         Action("again", "Ask the last question again", "commands.asking:again", "f5", available=when.settled),
         Action("reword", "Edit this question and ask again", "commands.asking:reword", "e", "pane", when.asked),
         Action("editor", "Write the question in $EDITOR", "commands.editor:edit_prompt", "f4"),
@@ -51,20 +53,20 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("safe", "Switch safe mode on or off", "commands.setup:toggle_safe"),
     ),
     "After a run": (
-        Action("more", "One more round", "commands.debate:one_more", "m", "pane", when.debated, offered=True),
-        Action("remark", "Put a remark, then a round", "commands.debate:remark", "M", "pane", when.debated, offered=True),
-        Action("sum-up", "Have a seat sum up", "commands.debate:sum_up", "u", "pane", when.can_sum_up, offered=True),
-        Action("positions", "Positions and matrix", "commands.debate:detail", "d", "pane", when.measured, offered=True),
-        Action("judge", "Judge again", "panel.commands:judge_again", "J", "pane", when.settled_in("panel"), offered=True),
-        Action("reverse", "Score in reverse order too", "panel.commands:both_orders", "b", "pane", when.one_order_scored, offered=True),
-        Action("oracle", "Ask the Oracle", "decision.commands:ask_oracle", "o", "pane", when.decided, offered=True),
-        Action("retry", "Retry this seat", "commands.panes:retry", "r", "pane", when.settled, "Retry"),
+        Action("more", "One more round", "commands.debate:one_more", "m", "pane", when.debated, step="Another round"),
+        Action("remark", "Put a remark, then one more round", "commands.debate:remark", "M", "pane", when.debated, step="Remark"),
+        Action("sum-up", "Have a seat sum up", "commands.debate:sum_up", "u", "pane", when.can_sum_up, step="Sum up"),
+        Action("positions", "Show who holds which position", "commands.debate:detail", "d", "pane", when.measured, step="Positions"),
+        Action("judge", "Judge again", "panel.commands:judge_again", "J", "pane", when.settled_in("panel"), step="Judge again"),
+        Action("reverse", "Score in reverse order too", "panel.commands:both_orders", "b", "pane", when.one_order_scored, step="Score in reverse too"),
+        Action("oracle", "Ask the Oracle", "decision.commands:ask_oracle", "o", "pane", when.decided, step="Ask the Oracle"),
+        Action("retry", "Retry this seat", "commands.panes:retry", "r", "pane", when.settled, "Retry", apt=when.on_a_turn),
         Action("swap", "Swap its model and retry", "commands.panes:swap", "R", "pane", when.settled),
-        Action("compare", "Compare the seats' speed and cost", "commands.panes:compare", "i", "pane", when.asked),
+        Action("compare", "Compare the seats' speed and cost", "commands.reports:compare", "i", "pane", when.asked, step="Compare", apt=when.one_model_twice),
         Action("export", "Export the conversation", "commands.history:export", "x", "pane", when.asked),
     ),
     "Panes": (
-        Action("panes", "Go to the panes, or back to the prompt", "commands.panes:switch_focus", "escape", label="Panes"),
+        Action("panes", "Go to the panes, or back to the prompt", "commands.panes:switch_focus", "escape", available=when.can_leave, label="Panes"),
         Action("zoom", "Zoom one pane, or show all", "commands.panes:zoom", "ctrl+f", available=when.asked, label="Zoom"),
         Action("next-pane", "Next pane (or its digit)", "commands.panes:next_pane", "right,l", "pane", when.asked),
         Action("previous-pane", "Previous pane", "commands.panes:previous_pane", "left,h", "pane", when.asked),
@@ -72,15 +74,16 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("later", "Later round or question", "commands.panes:later", "right_square_bracket", "pane", when.has_later, "Later"),
         Action("page-up", "Scroll the pane up", "commands.panes:page_up", "pageup", "prompt"),
         Action("page-down", "Scroll the pane down", "commands.panes:page_down", "pagedown", "prompt"),
-        Action("stop-seat", "Stop this seat", "commands.panes:stop_seat", "s", "pane", when.running, "Stop seat"),
+        Action("stop-seat", "Stop this seat", "commands.panes:stop_seat", "s", "pane", when.running, "Stop seat", apt=when.on_a_turn),
+        Action("reasoning", "Fold or unfold the reasoning", "commands.panes:reasoning", "t", "pane", when.asked, "Reasoning", apt=when.on_reasoning),
         Action("copy", "Copy this pane", "commands.text:copy", "y", "pane", when.asked, "Copy"),
         Action("copy-code", "Copy a code block", "commands.text:copy_code", "c", "pane", when.asked),
         Action("write", "Save this pane to a file", "commands.text:write", "w", "pane", when.asked, "Save"),
         Action("find", "Find text in this pane", "commands.text:find", "slash", "pane", when.asked, "Find"),
         Action("find-next", "Next match", "commands.text:find_next", "n", "pane", when.asked),
         Action("find-previous", "Previous match", "commands.text:find_previous", "N", "pane", when.asked),
-        Action("reasoning", "Fold or unfold the reasoning", "commands.panes:reasoning", "t", "pane", when.asked),
-        Action("sent", "Show what this seat was sent", "commands.panes:sent", "v", "pane", when.asked, "Sent"),
+        Action("sent", "Show what this seat was sent", "commands.reports:sent", "v", "pane", when.asked, "Sent", apt=when.on_a_turn),
+        Action("question", "Read the whole question and notes", "commands.reports:question", "q", "pane", when.asked, "Question"),
     ),
     "Roster": (
         Action("roster", "Go to the roster, or back", "commands.roster:switch_focus", "ctrl+r", label="Roster"),
@@ -98,7 +101,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
     ),
     "App": (
         Action("new", "Start a new conversation", "commands.asking:new", "ctrl+n", available=when.settled, label="New"),
-        Action("history", "Open the history", "commands.history:history", "ctrl+o", available=when.idle),
+        Action("history", "Open the history", "commands.history:history", "ctrl+o", available=when.idle, label="History"),
         Action("predictions", "Predictions and Brier scores", "commands.history:predictions", "ctrl+l", label="Predictions"),
         Action("models", "Ollama models: pull, load, unload", "workbench.commands:models", "f3"),
         Action("domains", "Edit the Decision domains", "decision.commands:edit_domains"),

@@ -1,12 +1,15 @@
 """What a pane shows, as plain values made from the transcript."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from council_tui.common.text import markdown_text
 from council_tui.engine.events import TurnDone
 from council_tui.engine.prompts import paragraphs
+from council_tui.engine.seats import Seat
 from council_tui.engine.transcript import Exchange, Turn
+from council_tui.ui.turn_words import settings_words
 
 
 @dataclass(slots=True)
@@ -44,9 +47,16 @@ def turn_card(turn: Turn, role: str = "", text: str | None = None) -> Card:
 def seat_card(exchange: Exchange, pid: str, turn: Turn | None, role: str = "") -> Card:
     """The card of a seat's turn, or of the place that waits for it."""
     if turn:
-        return turn_card(turn, role)
+        apart = set_apart(turn.who.seat, exchange.job.seats)
+        return turn_card(turn, " · ".join(filter(None, (role, apart))))
     name = exchange.participants[pid].name
     return Card(name, seat=name, state="queued" if exchange.running else "not asked")
+
+
+def set_apart(seat: Seat, seats: Sequence[Seat]) -> str:
+    """The options in which a seat differs from the others on its model."""
+    twins = [each for each in seats if each.model == seat.model]
+    return settings_words(seat, twins) if twins[1:] else ""
 
 
 def latest_turns(exchange: Exchange, *phases: str, round: int | None = None) -> dict[str, Turn]:

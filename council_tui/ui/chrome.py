@@ -2,23 +2,19 @@
 
 import time
 from decimal import Decimal
-from textwrap import wrap
-from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+from textual.geometry import Size
 
 from council_tui.common.text import one_line
 from council_tui.engine.modes import MODES
 from council_tui.engine.prices import dollars
 from council_tui.engine.transcript import live_cost, total
-from council_tui.ui.actions import ACTIONS, Action, Scope
 from council_tui.ui.controller import Controller
-from council_tui.ui.slash import completions
-from council_tui.ui.widgets.line import KEY, MUTED, Part, as_many_as_fit, width_of
+from council_tui.ui.widgets.line import KEY, MUTED, Part, as_many_as_fit, shortened, width_of, wrapped
 
-if TYPE_CHECKING:
-    from council_tui.ui.app import CouncilApp
-
-_MOST_NOTE_LINES = 4
-_ALWAYS_IN_FOOTER = ("palette", "help")
+_TALL = 32
+_READ_ALL: Part = (" /question", KEY)
 
 
 def header(controller: Controller, width: int) -> list[Part]:
@@ -64,16 +60,18 @@ def clock(seconds: float) -> str:
     return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
 
 
-def question(controller: Controller, width: int) -> list[Part]:
+def question(controller: Controller, room: Size) -> list[Part]:
     if (shown := controller.shown) is None:
         return []
     count = len(controller.council.transcript.exchanges)
     where = f"{controller.place.number}/{count} " if count > 1 else ""
     mode = f"{shown.job.mode.title()}: " if shown.job.mode != controller.lineup.mode else ""
-    return [(where + mode, MUTED), (one_line(shown.job.question[: width * 2]), "bold")]
+    rows = 3 if room.height >= _TALL else 1
+    text = one_line(shown.job.question[: room.width * rows * 4])
+    return [(where + mode, MUTED), *_at_most([(text, "bold")], room.width - len(where + mode), rows)]
 
 
-def notes(controller: Controller, width: int) -> list[Part]:
+def notes(controller: Controller, room: Size) -> list[Part]:
     """What the user must know of the run on show, and what is attached for the next."""
     said: list[Part] = []
     if shown := controller.shown:
@@ -85,60 +83,19 @@ def notes(controller: Controller, width: int) -> list[Part]:
             said.append((f"{shown.result.attendance}.", "$text-warning"))
         if shown.notices:
             said.append((" ".join(shown.notices), "$text-warning"))
-    lines = [(line, style) for text, style in said for line in wrap(text, max(width, 10))]
-    if len(lines) > _MOST_NOTE_LINES:
-        lines[_MOST_NOTE_LINES - 1 :] = [("There is more: /compare lists it all.", MUTED)]
-    if controller.documents:
-        lines.append((f"Attached: {'; '.join(each.summary for each in controller.documents)}", MUTED))
-    if controller.activity:
-        lines.append((controller.activity, "$text-accent"))
-    return [("\n" * bool(row) + text, style) for row, (text, style) in enumerate(lines)]
+    parts = _at_most(said, room.width, 5 if room.height >= _TALL else 3)
+    attached = "; ".join(each.summary for each in controller.documents)
+    for text, style in ((attached and f"Attached: {attached}", MUTED), (controller.activity, "$text-accent")):
+        if text:
+            parts.append(("\n" * bool(parts) + text, style))
+    return parts
 
 
-def hints(app: "CouncilApp", scope: Scope, typed: str, width: int) -> list[Part]:
-    """What the command being typed may become, the roster's further keys, or the likely next steps."""
-    groups: list[list[Part]]
-    if found := completions(app, typed):
-        # The command and the folders that have been typed already need no repeating.
-        begun = max(typed.find(" "), typed.rfind("/")) + 1 if " " in typed else 0
-        words = [text[begun:].strip() for text in found[:40]]
-        titles = (
-            ACTIONS[word[1:]].title if word[1:] in ACTIONS and len(found) <= 3 else "" for word in words
-        )
-        groups = [
-            [(one_line(word), KEY), (title and f" {title}", MUTED)]
-            for word, title in zip(words, titles, strict=True)
-        ]
-    elif scope == "roster":
-        in_footer = footer(app, scope, width)
-        keys = (_key(app, action, scope) for action in _labelled(app, scope) if action.scope == scope)
-        groups = [key for key in keys if key[-1] not in in_footer]
-    else:
-        steps = [action for action in ACTIONS.values() if action.offered and action.available(app)]
-        groups = [[(_way(app, action, scope), KEY), (f" {action.title}", MUTED)] for action in steps]
-        if scope != "pane" and sum(width_of(group) + 2 for group in groups) > width:
-            groups[1:] = [group[:1] for group in groups[1:]]
-    return as_many_as_fit(groups, width) or [("", "")]
-
-
-def footer(app: "CouncilApp", scope: Scope, width: int) -> list[Part]:
-    last = as_many_as_fit((_key(app, ACTIONS[name], scope) for name in _ALWAYS_IN_FOOTER), width)
-    actions = [each for each in _labelled(app, scope) if each.id not in _ALWAYS_IN_FOOTER]
-    if scope != "prompt":
-        actions.sort(key=lambda each: (each.id not in ("panes", "stop"), each.scope != scope))
-    first = as_many_as_fit((_key(app, each, scope) for each in actions), width - width_of(last) - 2)
-    return [*first, (" " * (width - width_of(first) - width_of(last)), ""), *last]
-
-
-def _labelled(app: "CouncilApp", scope: Scope) -> list[Action]:
-    in_reach = (each for each in ACTIONS.values() if each.scope in (scope, "anywhere"))
-    return [each for each in in_reach if each.label and each.available(app)]
-
-
-def _key(app: "CouncilApp", action: Action, scope: Scope) -> list[Part]:
-    label = "Prompt" if action.id == "panes" and scope != "prompt" else action.label
-    return [(app.keymap.short(action.id), KEY), (f" {label}", "")]
-
-
-def _way(app: "CouncilApp", action: Action, scope: Scope) -> str:
-    return app.keymap.short(action.id) if action.scope in (scope, "anywhere") else f"/{action.id}"
+def _at_most(said: list[Part], width: int, rows: int) -> list[Part]:
+    """Each part wrapped on lines of its own. If there are too many, the last says where to read them all."""
+    width = max(width, 2 * len(_READ_ALL[0]))
+    lines = [(line, style) for text, style in said for line in wrapped(text, width)]
+    if cut := len(lines) > rows:
+        (text, style), following = lines[rows - 1], lines[rows][0]
+        lines[rows - 1 :] = [(shortened(f"{text} {following}", width - cell_len(_READ_ALL[0])), style)]
+    return [("\n" * bool(row) + text, style) for row, (text, style) in enumerate(lines)] + [_READ_ALL] * cut

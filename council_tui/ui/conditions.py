@@ -39,6 +39,28 @@ def asked(app: "CouncilApp") -> bool:
     return app.controller.shown is not None
 
 
+def unasked(app: "CouncilApp") -> bool:
+    return not asked(app)
+
+
+def can_leave(app: "CouncilApp") -> bool:
+    """Before the first question a spare Escape stays in the prompt, or what is typed next would be lost."""
+    return asked(app) or app.main.scope != "prompt"
+
+
+def on_a_turn(app: "CouncilApp") -> bool:
+    return app.main.stage.pane.card.turn is not None
+
+
+def on_reasoning(app: "CouncilApp") -> bool:
+    return (turn := app.main.stage.pane.card.turn) is not None and bool(turn.reasoning)
+
+
+def one_model_twice(app: "CouncilApp") -> bool:
+    seats = shown.job.seats if (shown := app.controller.shown) and idle(app) else ()
+    return len({seat.address for seat in seats}) < len(seats)
+
+
 def settled(app: "CouncilApp") -> bool:
     return asked(app) and idle(app)
 

@@ -49,7 +49,7 @@ class Dialog(ModalScreen[T]):
         Box {
             width: 72; max-width: 100%; height: auto; max-height: 100%; padding: 0 1;
             background: $surface; border: round $primary; border-title-style: bold;
-            border-title-color: $foreground;
+            border-title-color: $foreground; border-subtitle-color: $text-warning;
         }
         Input, OptionList, TextArea { border: none; padding: 0 1; background: $panel; }
         Input { height: 1; }

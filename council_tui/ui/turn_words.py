@@ -1,6 +1,9 @@
-"""A turn's state and figures, in words."""
+"""A turn's state, settings and figures, in words."""
+
+from collections.abc import Sequence
 
 from council_tui.engine.prices import dollars
+from council_tui.engine.seats import Seat
 from council_tui.engine.transcript import Turn, live_cost
 
 STATE_STYLES = {
@@ -8,6 +11,17 @@ STATE_STYLES = {
     "failed": "bold $text-error",
     **dict.fromkeys(("cut off", "stopped", "interrupted", "capped", "retrying"), "$text-warning"),
 }
+_SETTINGS = {"temperature": "temp", "top_p": "top_p", "seed": "seed", "context": "ctx", "max_tokens": "max"}
+
+
+def settings_words(seat: Seat, beside: Sequence[Seat] = ()) -> str:
+    """The options that are set; with seats `beside` it, only those in which one of them differs."""
+    return " · ".join(
+        f"{name} {str(value).removesuffix('.0')}"
+        for key, name in _SETTINGS.items()
+        if (value := getattr(seat, key)) is not None
+        and (not beside or any(getattr(other, key) != value for other in beside))
+    )
 
 
 def state_word(turn: Turn) -> str:
@@ -37,6 +51,6 @@ def figures(turn: Turn) -> list[str]:
         f"{timing.total:.1f} s" if timing.total else "",
         f"{timing.tokens_a_second:.0f} tok/s" if timing.tokens_a_second else "",
         f"first {timing.first_token:.1f} s" if timing.first_token is not None else "",
-        f"load {timing.load:.1f} s" if timing.load else "",
+        f"load {timing.load:.1f} s" if timing.load and timing.load >= 0.05 else "",
     ]
     return [*filter(None, parts)]

@@ -40,7 +40,9 @@ class TypeAhead:
         return False
 
     def _only_types(self, event: events.Event) -> bool:
-        return isinstance(event, events.Key) and event.is_printable and isinstance(self._app.focused, TextArea)
+        return (
+            isinstance(event, events.Key) and event.is_printable and isinstance(self._app.focused, TextArea)
+        )
 
     async def _pace(self) -> None:
         try:

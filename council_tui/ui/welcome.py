@@ -10,6 +10,8 @@ from council_tui.ui.keymap import shown
 if TYPE_CHECKING:
     from council_tui.ui.app import CouncilApp
 
+_ELSEWHERE = {"history": "History", "predictions": "Predictions", "models": "Models", "quit": "Quit"}
+
 
 def welcome(app: "CouncilApp", width: int) -> Scene:
     def key(name: str) -> str:
@@ -17,7 +19,10 @@ def welcome(app: "CouncilApp", width: int) -> Scene:
 
     lineup = app.controller.lineup
     if any(seat.enabled for seat in lineup.seats):
-        start = f"Type a question and press {key('send')}. {key('mode')} switches the mode."
+        start = (
+            f"Type a question and press {key('send')}. "
+            f"{key('mode')} picks the mode, {key('options')} its options."
+        )
     else:
         start = f"Nobody is seated. Type /add to pick a model, or press {key('roster')} for the roster."
     modes = (
@@ -28,5 +33,13 @@ def welcome(app: "CouncilApp", width: int) -> Scene:
         )
         for mode, does in MODES.items()
     )
-    more = f"Type / for commands, or @name to ask one seat. {key('help')} lists every key."
-    return Scene([Card("Welcome", "\n".join(["", start, "", *modes, "", more]), plain=True)])
+    typed = "Type @name to ask one seat, /attach to add a paper, or / for commands."
+    keys = "   ".join(f"{key(name)} {does}".replace(" ", "\xa0") for name, does in _ELSEWHERE.items())
+    return Scene([Card("Welcome", "\n".join(["", start, "", *modes, "", typed, "", keys]), plain=True)])
+
+
+def invitation(mode: str, *, asked: bool) -> str:
+    """What the empty prompt says."""
+    if mode == "decision":
+        return "What are you deciding?"
+    return "Ask a follow-up" if asked else "Ask the council"

@@ -72,6 +72,21 @@ async def in_light(user):
     await user.press("escape", "2")
 
 
+async def history(user):
+    await ask(user)
+    await user.press("ctrl+n")
+    await user.ask("What should the service be called?")
+    await user.press("ctrl+o")
+    await user.sees("2 conversations")
+    await user.press("down")
+    await user.sees("Start with Postgres" if user.app.size.height > 24 else f"│ {QUESTION}")
+
+
+async def history_in_light(user):
+    user.app.theme = "light"
+    await history(user)
+
+
 PAID = (TRIO[0], seat("compat/sonnet"), seat("compat/gpt"))
 EIGHT = (*TRIO, seat("broken"), *(seat(f"m{n}") for n in range(5, 9)))
 PICTURES = {
@@ -89,6 +104,8 @@ PICTURES = {
     "roster-small": (SMALL, "roundtable", (*TRIO, PAID[1]), pressing("ctrl+r", "down", sees="Duplicate")),
     "editor-small": (SMALL, "roundtable", TRIO, pressing("ctrl+r", "end", "e", sees="Keep loaded")),
     "palette-small": (SMALL, "roundtable", TRIO, pressing("ctrl+p", sees="Switch the mode")),
+    "history-small": (SMALL, "roundtable", TRIO, history),
+    "history-light-large": (LARGE, "conductor", TRIO, history_in_light),
     "help-small": (SMALL, "roundtable", TRIO, pressing("f1", sees="Asking")),
 }
 
@@ -98,6 +115,12 @@ def test_the_app_looks_right(snap_compare, server, steady, monkeypatch, name):
     size, mode, seats, act = PICTURES[name]
     for setting, value in {"BASE_URL": server.url, "PRICE_IN": "3", "PRICE_OUT": "15"}.items():
         monkeypatch.setenv(f"OPENAI_COMPAT_{setting}", value)
+    if name.startswith("history"):
+        monkeypatch.setattr("council_tui.ui.history.columns.local_time", lambda _: "2030-06-15 09:30")
+        monkeypatch.setattr(
+            "council_tui.ui.history.columns.resuming", lambda _: "council --resume 0123456789ab"
+        )
+        monkeypatch.setattr("council_tui.sessions.export.local_time", lambda _: "2030-06-15 09:30")
     hold = threading.Event() if act is mid_run else None
     server.script("llama3.2", Reply(RICH, usage=(90, 212)))
     server.script(

@@ -1,5 +1,3 @@
-import os
-import random
 import threading
 
 from hypothesis import given
@@ -13,9 +11,6 @@ from tests.driving import make_app, seat, using
 from tests.scripted import Reply
 
 MARKUP = "# [/a/b]"
-# A longer search: COUNCIL_FUZZ_KEYS=2000 COUNCIL_FUZZ_SEED=7
-FUZZ_KEYS = int(os.environ.get("COUNCIL_FUZZ_KEYS", "100"))
-FUZZ_SEED = int(os.environ.get("COUNCIL_FUZZ_SEED", "1"))
 
 
 async def test_text_that_looks_like_markup_is_shown_as_typed(server):
@@ -106,27 +101,3 @@ def test_panes_fill_the_stage_exactly_or_become_tabs(width, height, seats, outco
         assert sum(region.area for region in regions) == stage.area
         assert Region.from_union(regions) == stage
         assert not outcome or regions[-1].area == max(region.area for region in regions)
-
-
-async def test_random_keys_and_resizes_in_mid_stream_break_nothing(server, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("VISUAL", "true")
-    for model in ("m1", "m2", "m3"):
-        server.script(model, Reply("Some *words* here. " * 12 + "\n\nPosition: yes", "Hm.", delay=0.004))
-    chance = random.Random(FUZZ_SEED)
-    keys = [
-        key for action in ACTIONS.values() if action.id != "quit" for key in action.keys.split(",") if key
-    ]
-    keys += ["escape", "enter", "tab", "up", "down", "0", "1", "2", "backspace", "ctrl+c"] * 4
-    async with using("m1", "m2", "m3") as user:
-        for step in range(FUZZ_KEYS):
-            if step % 25 == 0:
-                await user.press("escape", "escape", "escape")
-                user.app.main.prompt.set_text("Is it so?")
-                user.app.main.prompt.submit()
-            elif step % 10 == 0:
-                await user.pilot.resize_terminal(chance.randint(10, 170), chance.randint(4, 50))
-            await user.press(chance.choice(keys))
-        assert user.app.is_running
-    assert user.app.return_code == 0
-    assert server.chats

@@ -7,6 +7,7 @@ from filelock import FileLock
 from textual import events
 
 from council_tui.predictions import PredictionLog
+from tests.driving import User
 from tests.predictions.host import Host
 from tests.predictions.samples import TODAY, Oracle, many, prediction, write_log
 
@@ -33,8 +34,7 @@ async def shown(pilot, *keys):
     """The words on the screen after these keys."""
     await pilot.press(*keys)
     await pilot.pause()
-    strips = pilot.app.screen._compositor.render_strips()
-    return " ".join(" ".join(strip.text for strip in strips).split())
+    return " ".join(User(pilot).screen.split())
 
 
 def outcomes():
@@ -124,7 +124,7 @@ async def test_scores_follow_a_resolution_and_the_period_and_take_no_outcome(thr
 async def test_export_saves_every_prediction(three, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     async with view(three) as pilot:
-        await pilot.press("right", "e")
+        await pilot.press("right", "x")
         while "Save to a file" not in await shown(pilot):
             assert pilot.app.workers
         await shown(pilot, "enter")

@@ -1,7 +1,6 @@
 """Sending a question, and stopping or continuing its run."""
 
 from dataclasses import replace
-from typing import Any
 
 from council_tui.common.errors import CouncilError, UsageError
 from council_tui.engine.job import Job
@@ -11,6 +10,8 @@ from council_tui.ui.modes import view_of
 from council_tui.ui.slash import addressee, parse_command
 from council_tui.ui.workbench.first_start import offer
 from council_tui.ui.workbench.missing import ready_to_run
+
+_PARTICULARS = ("context", "claim", "options", "resolve_by", "user_score")
 
 
 def send(app: CouncilApp, _: str) -> None:
@@ -45,13 +46,14 @@ async def _ask(app: CouncilApp, text: str) -> bool:
             return False
     seat, question = addressee(text, controller.lineup.seats)
     alone = {"seats": (replace(seat, enabled=True),), "mode": "roundtable"} if seat else {}
-    if (job := await _ready(app, controller.job(question, **alone))) is None:
+    asked = controller.job(question, **alone)
+    # A form comes before anything that waits on a host, so that it is there for the next key.
+    prepare = view_of(asked.mode).prepare
+    prepared = await prepare(app, asked) if prepare else asked
+    if prepared is None or (job := await _ready(app, prepared)) is None:
         return False
-    prepare = view_of(job.mode).prepare
-    if (prepared := await prepare(app, job) if prepare else job) is None:
-        return False
-    await controller.run(prepared)
-    exchange = controller.council.transcript.by_job_id.get(prepared.id)
+    await controller.run(job)
+    exchange = controller.council.transcript.by_job_id.get(job.id)
     return exchange is not None and any(turn.text for turn in exchange.turns.values())
 
 
@@ -74,7 +76,7 @@ async def again(app: CouncilApp, _: str) -> None:
     if shown := app.controller.shown:
         old = shown.job
         new = app.controller.job(old.question)
-        particulars: dict[str, Any] = {"context": old.context, "claim": old.claim, "options": old.options}
+        particulars = {key: getattr(old, key) for key in _PARTICULARS}
         if job := await _ready(app, replace(new, repeats=old.repeats or old.id, **particulars)):
             await app.controller.run(job)
 
@@ -82,10 +84,10 @@ async def again(app: CouncilApp, _: str) -> None:
 def reword(app: CouncilApp, _: str) -> None:
     if shown := app.controller.shown:
         app.main.prompt.set_text(shown.job.question)
-        app.main.prompt.focus()
+        app.main.set_focus(app.main.prompt)
 
 
 def new(app: CouncilApp, _: str) -> None:
     app.controller.open(Transcript())
     app.main.stage.zoomed = False
-    app.main.prompt.focus()
+    app.main.set_focus(app.main.prompt)

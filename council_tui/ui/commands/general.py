@@ -13,7 +13,7 @@ async def palette(app: CouncilApp, _: str) -> None:
     usable = (action for action in ACTIONS.values() if action.available(app))
     items = [
         Item(action.id, action.title, f"{keys_of(action, app.keymap, most=1)}  /{action.id}".strip())
-        for action in sorted(usable, key=lambda action: not action.offered)
+        for action in sorted(usable, key=lambda action: not (action.step and action.apt(app)))
         if action.id not in (*TYPING_ACTIONS, "palette")
     ]
     if chosen := await app.push_screen_wait(Picker("Commands", items)):

@@ -1,7 +1,9 @@
 """Changing who is seated."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 
 from council_tui.common import limits
 from council_tui.common.errors import UsageError
@@ -69,7 +71,11 @@ def toggle(app: CouncilApp, name: str) -> None:
 
 def duplicate(app: CouncilApp, name: str) -> None:
     index, seat = _pointed(app, name)
-    _put(app, index, seat, seat, point_at=index + 1)
+    name = re.sub(r" \(\d+\)$", "", seat.name)  # The copy of "x (2)" is "x (3)".
+    taken = {each.label for each in app.controller.lineup.seats}
+    labels = (f"{replace(seat, name=name).label} ({number})" for number in count(2))
+    copy = replace(seat, name=next(label for label in labels if label not in taken))
+    _put(app, index, seat, copy, point_at=index + 1)
 
 
 def remove(app: CouncilApp, name: str) -> None:

@@ -32,6 +32,10 @@ def facts(summary: Summary) -> str:
     return " · ".join(filter(None, (counted(summary.questions, "question"), ", ".join(summary.seats))))
 
 
+def resuming(summary: Summary) -> str:
+    return f"council --resume {summary.id}"
+
+
 def _laid_out(date: str, mode: str, seats: str, cost: str, title: Content, width: int) -> Content:
     date_width = 16 if width >= _TIME_FROM_WIDTH else 10
     seats_cell = cell(seats, 26, MUTED) if width >= _NAMES_FROM_WIDTH else cell(f"{seats:>5}", 5, MUTED)

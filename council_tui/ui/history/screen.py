@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container, Vertical
 from textual.content import Content
-from textual.screen import Screen
 from textual.widgets import Input, Static
 
 from council_tui.common.errors import CouncilError
@@ -16,30 +15,26 @@ from council_tui.common.text import counted, markdown_text, one_line
 from council_tui.sessions.export import as_markdown
 from council_tui.sessions.index import Index, Summary
 from council_tui.sessions.loading import open_session
-from council_tui.ui.dialogs import AskText, Confirm, Field, key_hints
+from council_tui.ui.dialogs import AskText, Confirm, Field
 from council_tui.ui.history import columns
 from council_tui.ui.history.exporting import export
 from council_tui.ui.markdown.view import MarkdownView
+from council_tui.ui.screens.page import Page
 from council_tui.ui.widgets.rows import Rows
 
 _EMPTY = "No conversations yet. Each is saved as it happens, from `council ask` too."
 _FIRST_LOOK_SECONDS = 0.15
 _PAUSE_SECONDS = 0.04
 """A held key reads no log that it only passes."""
-_LIST_KEYS = (("enter", "Open"), ("/", "Search"), ("tab", "Preview"), ("r", "Rename"), ("e", "Export"))
+_LIST_KEYS = (("enter", "Open"), ("/", "Search"), ("tab", "Preview"), ("r", "Rename"), ("x", "Export"))
 _SEARCH_KEYS = (("enter", "Go to the matches"), ("↑↓", "Move"), ("esc", "Show all"))
 
 
-class HistoryScreen(Screen[str | None]):
+class HistoryScreen(Page[str | None]):
     """Dismissed with the id of a conversation to open, or with None."""
 
     DEFAULT_CSS = """
     HistoryScreen {
-        .panel {
-            height: 1fr; width: 1fr; border: round $border-blurred;
-            border-title-color: $foreground; border-subtitle-color: $text-muted;
-        }
-        .panel:focus-within { border: round $primary; }
         #book { height: 1fr; }
         &.-wide #book { layout: horizontal; }
         &.-wide #list { width: 4fr; }
@@ -48,8 +43,7 @@ class HistoryScreen(Screen[str | None]):
         MarkdownView { padding: 0 1; }
         Field, Field:focus { height: 1; border: none; padding: 0 2; background: $panel; display: none; }
         &.-searching Field { display: block; }
-        #columns { height: 1; padding-left: 2; color: $text-muted; text-wrap: nowrap; }
-        #keys { height: 1; padding: 0 1; background: $surface; }
+        .columns { padding-left: 2; }
     }
     """
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (200, "-wide")]
@@ -59,12 +53,13 @@ class HistoryScreen(Screen[str | None]):
         Binding("enter", "open", priority=True),
         Binding("slash", "search", priority=True),
         Binding("r", "rename", priority=True),
-        Binding("e", "export", priority=True),
+        Binding("x", "export", priority=True),
         Binding("d,delete", "delete", priority=True),
         Binding("n", "next_match", priority=True),
         Binding("up", "step(-1)"),
         Binding("down", "step(1)"),
         Binding("tab,shift+tab", "turn", priority=True),
+        Binding("ctrl+o", "dismiss"),
         Binding("escape", "back", priority=True),
     ]
 
@@ -76,7 +71,7 @@ class HistoryScreen(Screen[str | None]):
         self._unread = 0
         self._rows: Rows[Summary] = Rows(lambda each, width: columns.line(each, width, each.id == current))
         self._search = Field(query, placeholder="Search questions, answers, titles and seats")
-        self._columns, self._keys = Static(id="columns"), Static(id="keys")
+        self._columns = Static(classes="columns")
         self._list = Vertical(self._search, self._columns, self._rows, id="list", classes="panel")
         self._preview = MarkdownView()
         self.set_class(bool(query), "-searching")
@@ -84,7 +79,7 @@ class HistoryScreen(Screen[str | None]):
     def compose(self) -> ComposeResult:
         self._list.border_title = "History"
         yield Container(self._list, self._preview.add_class("panel"), id="book")
-        yield self._keys
+        yield self.key_line
 
     def on_mount(self) -> None:
         self._read()
@@ -100,7 +95,7 @@ class HistoryScreen(Screen[str | None]):
         if self.focused is self._preview:
             match = [("n", "Next match")] if self._search.value else []
             keys = [keys[0], ("↑↓", "Scroll"), *match, ("tab", "List"), keys[-1]]
-        self._keys.update(key_hints(*(_SEARCH_KEYS if self.focused is self._search else keys)))
+        self.show_keys(*(_SEARCH_KEYS if self.focused is self._search else keys))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         letters = ("search", "rename", "export", "delete", "next_match")
@@ -220,7 +215,7 @@ class HistoryScreen(Screen[str | None]):
         else:
             text = "No conversation has all of those words." if self._summaries else _EMPTY
         self._preview.border_title = Content(columns.facts(chosen) if chosen else "")
-        self._preview.border_subtitle = Content(chosen.id if chosen else "")
+        self._preview.border_subtitle = Content(columns.resuming(chosen) if chosen else "")
         if text != self._preview.text:
             self._preview.show(text, live=False)
             self._preview.action_scroll_home()

@@ -10,6 +10,7 @@ from council_tui.ui.widgets.line import Part
 
 
 def scene(exchange: Exchange, page: int) -> Scene:
+    exchange = _standing(exchange)
     result: PanelResult | None = exchange.result
     answers = latest_turns(exchange, "answer")
     labels = {each.pid: each.label for each in result.ranking} if result else {}
@@ -23,8 +24,17 @@ def scene(exchange: Exchange, page: int) -> Scene:
     state = "one order only" if scoring and not (scoring.ok or scoring.running) else ""
     reasons = Card("Reasons", result.scoreboard, turn=scoring, state=state)
     if (final := _last(exchange, "synthesis")) and (final.text or final.reasoning):
-        return Scene([*cards, reasons], turn_card(final, "synthesis"))
+        return Scene([*cards, reasons], turn_card(final, "final answer"))
     return Scene(cards, reasons)
+
+
+def _standing(exchange: Exchange) -> Exchange:
+    """The last verdict on these same answers, until another judge has scored them."""
+    earlier, result = exchange.earlier, exchange.result
+    if earlier is None or not earlier.result.ranking or exchange.has_outcome or (result and result.ranking):
+        return exchange
+    answers = latest_turns(earlier, "answer").values()
+    return earlier if all(exchange.turns.get(turn.key) is turn for turn in answers) else exchange
 
 
 def _last(exchange: Exchange, phase: str) -> Turn | None:
@@ -32,8 +42,10 @@ def _last(exchange: Exchange, phase: str) -> Turn | None:
 
 
 def banner(exchange: Exchange, page: int, width: int) -> list[Part]:
-    result: PanelResult | None = exchange.result
-    doing = progress(exchange)
+    standing, doing = _standing(exchange), progress(exchange)
+    result: PanelResult | None = standing.result
+    if standing is not exchange and not exchange.running:
+        doing = [(f"the earlier verdict, by {', '.join(standing.result.scorers)}", "$text-warning")]
     return scoreboard(result, doing, width) if result and result.ranking else doing
 
 

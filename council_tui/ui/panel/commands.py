@@ -28,7 +28,6 @@ async def judge_again(app: CouncilApp, name: str) -> None:
     # A known seat brings its options, such as its context size.
     known = (*filter(None, [shown.job.judge]), *shown.job.seats, *app.controller.lineup.seats)
     judge = replace(app.controller.lineup, seats=known).seat_named(name)
-    # The present verdict is about to be forgotten, so first make sure that this judge is there.
     ready = await ready_to_run(app, replace(shown.job, seats=(judge,), judge=judge))
     if ready and ready.judge:
         await app.controller.run(*judging_again(shown, ready.judge))

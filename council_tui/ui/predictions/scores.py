@@ -48,16 +48,16 @@ class Scores(Horizontal):
 
     def show(self, predictions: Collection[Prediction]) -> None:
         self._predictions, self._stale = predictions, True
-        self.call_after_refresh(self._catch_up)
+        self.call_after_refresh(self.catch_up)
 
     def step_filter(self, step: int) -> None:
         self._window = (self._window + step) % len(report.WINDOWS)
         self.show(self._predictions)
 
     def on_show(self) -> None:
-        self.call_after_refresh(self._catch_up)
+        self.call_after_refresh(self.catch_up)
 
-    def _catch_up(self) -> None:
+    def catch_up(self) -> None:
         if not (self._stale and self.display):
             return
         self._stale = False

@@ -10,8 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Container
 from textual.content import Content
-from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from council_tui.common.errors import CouncilError
 from council_tui.common.text import one_line
@@ -22,6 +21,7 @@ from council_tui.ui.dialogs import AskText, save_text
 from council_tui.ui.predictions.claims import Claims
 from council_tui.ui.predictions.detail import Detail
 from council_tui.ui.predictions.scores import Scores
+from council_tui.ui.screens.page import Page
 from council_tui.ui.widgets.rows import Rows
 
 EMPTY = """\
@@ -35,25 +35,28 @@ EMPTY = """\
 
 [$text-accent]3[/]  See which voices and models were worth listening to,
    and whether you did better yourself."""
+# The claim itself offers y, n and v, in full words.
+_CLAIM_KEYS = (
+    ("tab", "Scores"),
+    ("enter", "Open"),
+    ("/", "Search"),
+    ("d", "Date"),
+    ("u", "Undo"),
+    ("x", "Export"),
+    ("esc", "Back"),
+)
 
 
-class PredictionsScreen(Screen[str | None]):
+class PredictionsScreen(Page[str | None]):
     """Dismissed with the id of a session to open, or with None."""
 
     DEFAULT_CSS = """
     PredictionsScreen {
-        #heading { height: 1; padding: 0 1; }
+        #heading { height: 1; padding: 0 1; background: $surface; }
         #notice { padding: 0 1; max-height: 4; display: none; }
         #empty { display: none; height: 1fr; align: center middle; }
         #empty Static { width: auto; }
         #book, Scores { height: 1fr; }
-        .panel {
-            height: 1fr; width: 1fr; border: round $border-blurred;
-            border-title-color: $foreground; border-subtitle-color: $text-muted;
-            scrollbar-background: $background;
-        }
-        .panel:focus-within { border: round $primary; }
-        .columns { height: 1; color: $text-muted; text-wrap: nowrap; }
         #table { width: 3fr; }
         Calibration.panel { width: 2fr; min-width: 34; }
         Scores { display: none; }
@@ -63,8 +66,6 @@ class PredictionsScreen(Screen[str | None]):
         &.-wide #book { layout: horizontal; }
         &.-wide Claims, &.-wide #table { width: 5fr; }
         &.-wide Detail, &.-wide Calibration.panel { width: 4fr; }
-        Footer { padding-left: 1; }
-        &.-wide Footer FooterKey { margin-right: 2; }
         &.-empty #empty { display: block; }
         &.-empty #pages { display: none; }
     }
@@ -74,22 +75,23 @@ class PredictionsScreen(Screen[str | None]):
     AUTO_FOCUS = "Claims Rows"
     # All have priority, as the cursor's keys do: "down, y" must never resolve the line above.
     BINDINGS = [
-        Binding("y", "resolve('yes')", "Yes", priority=True),
-        Binding("n", "resolve('no')", "No", priority=True),
-        Binding("v", "resolve('void')", "Void", priority=True),
-        Binding("r", "reopen", "Reopen", show=False, priority=True),
-        Binding("u", "undo", "Undo", priority=True),
-        Binding("d", "change_date", "Date", priority=True),
-        Binding("slash", "search", "Search", priority=True),
-        Binding("enter,o", "open_session", "Open", priority=True),
-        Binding("space", "more", "More", show=False, priority=True),
-        Binding("left,h", "filter(-1)", "Previous filter", show=False, priority=True),
-        Binding("right,l", "filter(1)", "Next filter", show=False, priority=True),
-        Binding("down", "matches", "Go to matches", show=False),
-        Binding("e", "export", "CSV", priority=True),
-        Binding("tab,shift+tab", "scores", "Scores", priority=True),
-        Binding("tab,shift+tab", "claims", "Predictions", priority=True),
-        Binding("escape", "back", "Back", priority=True),
+        Binding("y", "resolve('yes')", priority=True),
+        Binding("n", "resolve('no')", priority=True),
+        Binding("v", "resolve('void')", priority=True),
+        Binding("r", "reopen", priority=True),
+        Binding("u", "undo", priority=True),
+        Binding("d", "change_date", priority=True),
+        Binding("slash", "search", priority=True),
+        Binding("enter,o", "open_session", priority=True),
+        Binding("space", "more", priority=True),
+        Binding("left,h", "filter(-1)", priority=True),
+        Binding("right,l", "filter(1)", priority=True),
+        Binding("down", "matches"),
+        Binding("x", "export", priority=True),
+        Binding("tab,shift+tab", "scores", priority=True),
+        Binding("tab,shift+tab", "claims", priority=True),
+        Binding("ctrl+l", "dismiss"),
+        Binding("escape", "back", priority=True),
     ]
 
     def __init__(self, log: PredictionLog, *, today: Callable[[], date] = date.today) -> None:
@@ -105,18 +107,18 @@ class PredictionsScreen(Screen[str | None]):
         yield Container(Static(EMPTY), id="empty")
         yield Container(Container(self._claims, self._detail, id="book"), self._scores, id="pages")
         yield Static(id="notice")
-        yield Footer(show_command_palette=False, compact=True)
+        yield self.key_line
 
     async def on_mount(self) -> None:
         try:
             contents = await asyncio.to_thread(self._prediction_log.load)
         except CouncilError as error:
             self.query_one("#empty Static", Static).update("The prediction log could not be read.")
-            self.add_class("-empty").refresh_bindings()
+            self.add_class("-empty")._offer_keys()
             self._tell(str(error), "$text-error")
             return
         if not contents.records:
-            self.add_class("-empty").refresh_bindings()
+            self.add_class("-empty")._offer_keys()
         self._claims.show(contents.records)
         self._scores.show(self._claims.predictions.values())
         if contents.warning:
@@ -144,6 +146,17 @@ class PredictionsScreen(Screen[str | None]):
 
     def on_descendant_focus(self) -> None:
         self.set_class(self.focused is self._scores.rows, "-scores")
+        self._offer_keys()
+
+    def _offer_keys(self) -> None:
+        if self.has_class("-empty"):
+            self.show_keys(("esc", "Back"))
+        elif self.focused is self._claims.search:
+            self.show_keys(("enter", "Go to the matches"), ("esc", "Show all"))
+        elif self.focused is self._scores.rows:
+            self.show_keys(("tab", "Predictions"), ("↑↓", "Move"), ("x", "Export"), ("esc", "Back"))
+        else:
+            self.show_keys(*_CLAIM_KEYS)
 
     async def action_resolve(self, outcome: Outcome) -> None:
         await self._amend(lambda key: self._prediction_log.resolve(key, outcome, on=self._resolved_on(key)))
@@ -197,6 +210,7 @@ class PredictionsScreen(Screen[str | None]):
 
     def action_scores(self) -> None:
         self.add_class("-scores").set_focus(self._scores.rows)
+        self._scores.catch_up()
 
     def action_claims(self) -> None:
         self.remove_class("-scores").set_focus(self._claims.rows)

@@ -65,7 +65,7 @@ class Picker(Dialog[list[str] | None]):
     ) -> None:
         """`typed` may make an item of the text itself, and `preview` hears each id that is pointed at."""
         super().__init__()
-        self._title, self._items, self._several = title, list(items), several
+        self._box, self._items, self._several = Box(title), list(items), several
         self._current, self._typed, self._preview = current, typed, preview
         self._marked: list[str] = []
         self._shown: list[Item] = []
@@ -78,7 +78,7 @@ class Picker(Dialog[list[str] | None]):
 
     def compose(self) -> ComposeResult:
         marking = [("space", "Mark several")] if self._several else []
-        with Box(self._title):
+        with self._box:
             yield from (self._field, self._list, self._note)
             hints = key_hints(("↑↓", "Move"), *marking, ("enter", "Choose"), ("esc", "Cancel"))
             yield Static(hints, classes="keys")
@@ -132,6 +132,7 @@ class Picker(Dialog[list[str] | None]):
         width = min(self.app.size.width, 100) - 5
         self._list.set_options(self._row(item, width) for item in self._shown)
         ids = [item.id for item in self._shown]
+        self._box.border_subtitle = "Nothing matches" if query and not ids else ""
         self._list.highlighted = ids.index(point_at) if point_at in ids else 0 if ids else None
 
     def _row(self, item: Item, width: int) -> Content:

@@ -1,6 +1,8 @@
 """A page of text to read, scroll, copy or save."""
 
-from textual.app import ComposeResult
+from typing import Any
+
+from textual.app import App, ComposeResult
 from textual.binding import Binding
 from textual.widgets import Static
 
@@ -8,11 +10,18 @@ from council_tui.ui import clipboard
 from council_tui.ui.dialogs import Box, Dialog, key_hints, save_text
 from council_tui.ui.markdown.view import MarkdownView
 
+_WIDEST = 120
+_FRAME_WIDTH = 5
+
+
+def text_width(app: App[Any]) -> int:
+    return min(app.size.width, _WIDEST) - _FRAME_WIDTH
+
 
 class Reader(Dialog[None]):
-    DEFAULT_CSS = """
-    Reader Box { width: 120; }
-    Reader MarkdownView { height: auto; max-height: 80vh; }
+    DEFAULT_CSS = f"""
+    Reader Box {{ width: {_WIDEST}; }}
+    Reader MarkdownView {{ height: auto; max-height: 80vh; }}
     """
     BINDINGS = [Binding("q,f1", "dismiss"), Binding("y", "copy"), Binding("w", "save")]
 

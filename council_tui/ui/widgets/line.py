@@ -1,9 +1,13 @@
 """A line or two of styled text, redrawn only when it changes."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from textwrap import wrap
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len, chop_cells, set_cell_size
+from textual import events
 from textual.content import Content
+from textual.message import Message
 from textual.widget import Widget
 
 Part = tuple[str, str]
@@ -19,6 +23,16 @@ class Line(Widget):
     DEFAULT_CSS = "Line { height: 0; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; }"
     ALLOW_SELECT = False
 
+    @dataclass
+    class Clicked(Message):
+        line: "Line"
+        parts: Sequence[Part]
+        """From the first up to the one that was clicked."""
+
+        @property
+        def control(self) -> "Line":
+            return self.line
+
     _parts: Sequence[Part] = ()
     _rows = 0
 
@@ -31,6 +45,14 @@ class Line(Widget):
             self._rows = self.styles.height = rows
         self.refresh()
 
+    def on_click(self, event: events.Click) -> None:
+        x, y = event.x - self.styles.padding.left, event.y
+        for end in range(1, len(self._parts) + 1):
+            rows = "".join(text for text, _ in self._parts[:end]).split("\n")
+            if y < len(rows) and x < cell_len(rows[y]):
+                self.post_message(self.Clicked(self, self._parts[:end]))
+                return
+
     def render(self) -> Content:
         return Content.assemble(*self._parts)
 
@@ -41,6 +63,10 @@ def width_of(parts: Iterable[Part]) -> int:
 
 def shortened(text: str, width: int) -> str:
     return text if cell_len(text) <= width else set_cell_size(text, max(width - 1, 0)).rstrip() + "…"
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    return [row for line in wrap(text, width) for row in chop_cells(line, width)]
 
 
 def as_many_as_fit(groups: Iterable[Sequence[Part]], width: int, gap: str = "  ") -> list[Part]:

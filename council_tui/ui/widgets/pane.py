@@ -15,6 +15,7 @@ from council_tui.ui.turn_words import STATE_STYLES, figures, state_word
 from council_tui.ui.widgets.line import MUTED, as_many_as_fit, shortened
 
 _BORDER_CELLS = 6
+_WAITING = {"queued": "Waiting", "loading": "Loading the model", "reading": "Reading the prompt"}
 
 
 class Pane(MarkdownView):
@@ -88,7 +89,10 @@ class Pane(MarkdownView):
 
 
 def _waiting_words(turn: Turn) -> str:
-    return "Thinking. /reasoning unfolds it." if turn.state == "thinking" else markdown_text(turn.detail)
+    if turn.state == "thinking":
+        return "Thinking. /reasoning unfolds it."
+    doing, detail = _WAITING.get(turn.state, ""), markdown_text(turn.detail)
+    return f"{doing} ({detail})" if doing and detail else doing or detail
 
 
 class _Speedometer:

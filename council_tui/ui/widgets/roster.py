@@ -9,14 +9,17 @@ from textual.widgets import OptionList
 from council_tui.common.text import one_line
 from council_tui.engine.prices import price_label
 from council_tui.engine.provider import ModelInfo
-from council_tui.engine.seating import retention_of
+from council_tui.engine.seating import RETENTION_WORDS, retention_of
 from council_tui.engine.seats import Seat
 from council_tui.ui.actions import bindings_for
 from council_tui.ui.seat_colours import SeatColours
-from council_tui.ui.widgets.line import MUTED, Part, shortened
+from council_tui.ui.turn_words import settings_words
+from council_tui.ui.widgets.line import MUTED, Part, shortened, width_of
 
 WIDTH = 30
 _TEXT_WIDTH = WIDTH - 3
+_LEAST_NAME_WIDTH = 10
+_RETENTION = RETENTION_WORDS | {"local": "local", "zero": "not kept"}
 
 
 class Roster(OptionList):
@@ -58,11 +61,11 @@ class Roster(OptionList):
         ]
         details = [
             "" if seat.model in seat.label or not seat.name else seat.model,
-            _options(seat),
+            settings_words(seat),
             one_line(seat.persona, _TEXT_WIDTH * 2),
         ]
         if info:
-            where = [info.host, retention_of(seat, info).replace("unknown", "retention unknown")]
+            where = [info.host, _RETENTION[retention_of(seat, info)]]
             details += where if len(" · ".join(where)) > _TEXT_WIDTH - 3 else [" · ".join(where)]
         parts += [(f"\n   {detail}", f"not bold {MUTED}") for detail in details if detail]
         if info and not info.listed:
@@ -73,12 +76,10 @@ class Roster(OptionList):
 def roster_strip(seats: Sequence[Seat], colours: SeatColours, width: int) -> list[Part]:
     """The roster on one line, for when the sidebar is folded away."""
     active = [seat.label for seat in seats if seat.enabled]
-    room = max(3, (width - 8) // max(1, len(active)) - 3)
-    names = [(f" ● {shortened(name, room)}", colours.style(name)) for name in active]
-    return [("Roster ", MUTED), *(names or [(" no seats", MUTED)])]
-
-
-def _options(seat: Seat) -> str:
-    short = {"temperature": "temp", "top_p": "top_p", "seed": "seed", "context": "ctx", "max_tokens": "max"}
-    set_ones = (f"{name} {value}" for key, name in short.items() if (value := getattr(seat, key)) is not None)
-    return " ".join(set_ones)
+    for room in range(WIDTH, _LEAST_NAME_WIDTH - 1, -1):
+        names = [(f" ● {shortened(name, room)}", colours.style(name)) for name in active]
+        if width_of(names) <= width - 7:
+            return [("Roster ", MUTED), *(names or [(" no seats", MUTED)])]
+    while names and width_of(names) > width - 17:
+        names.pop()
+    return [("Roster ", MUTED), *names, (f"  +{len(active) - len(names)} more", MUTED)]

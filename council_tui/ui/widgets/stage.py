@@ -1,6 +1,6 @@
 """The panes of one scene: a grid where they fit, else tabs that follow the speaker."""
 
-from textual import events
+from textual import events, on
 from textual.app import ComposeResult
 from textual.geometry import Region
 from textual.widget import Widget
@@ -9,8 +9,9 @@ from council_tui.ui.actions import bindings_for
 from council_tui.ui.arrangement import arrange
 from council_tui.ui.cards import Card, Scene
 from council_tui.ui.seat_colours import SeatColours
-from council_tui.ui.turn_words import STATE_STYLES, state_word
-from council_tui.ui.widgets.line import MUTED, Line, Part, shortened, width_of
+from council_tui.ui.turn_words import state_word
+from council_tui.ui.widgets import tabs
+from council_tui.ui.widgets.line import Line
 from council_tui.ui.widgets.pane import Pane
 
 
@@ -26,6 +27,7 @@ class Stage(Widget):
         self.zoomed = False
         self._colours = colours
         self._tabs = Line()
+        self._tab_of_part: list[int] = []
         self._panes = [Pane()]
         self._scene = Scene()
         self._cards: list[Card] = []
@@ -75,6 +77,12 @@ class Stage(Widget):
         if isinstance(pane := self.screen.focused, Pane) and pane is not self.pane:
             self._active, self._chosen = self._panes.index(pane), True
 
+    @on(Line.Clicked)
+    def _tab_clicked(self, event: Line.Clicked) -> None:
+        event.stop()
+        if len(event.parts) <= len(self._tab_of_part):
+            self.choose(self._tab_of_part[len(event.parts) - 1])
+
     def on_resize(self) -> None:
         self._draw()
 
@@ -91,7 +99,11 @@ class Stage(Widget):
             pane = self._panes[index]
             if region:
                 pane.show_card(card, self._key(index), self._colours.number(card.seat), region.width)
-        self._tabs.show(self._tab_strip() if None in self._regions else ())
+        strip = []
+        if None in self._regions:
+            strip = tabs.strip([*map(self._tab, range(len(cards)))], self._active, self.size.width - 2)
+        self._tab_of_part = [index for index, _ in strip]
+        self._tabs.show([part for _, part in strip])
 
     def _follow_speaker(self) -> None:
         cards = self._cards
@@ -130,30 +142,11 @@ class Stage(Widget):
             return ""
         return "0" if index == len(self._scene.cards) else str(index + 1)[: index < 9]
 
-    def _tab_strip(self) -> list[Part]:
-        """Every pane's name, with as much of its name and state as there is room for."""
-        width = self.size.width - 2
-        for name_width, all_states in (
-            (30, True),
-            (30, False),
-            *((most, False) for most in range(14, 0, -2)),
-        ):
-            parts = [
-                part for index in range(len(self._cards)) for part in self._tab(index, name_width, all_states)
-            ]
-            if width_of(parts) <= width:
-                break
-        return parts
-
-    def _tab(self, index: int, name_width: int, all_states: bool) -> list[Part]:
-        card, is_outcome = self._cards[index], index == len(self._scene.cards)
+    def _tab(self, index: int) -> tabs.Tab:
+        card, key = self._cards[index], self._key(index)
         state = card.state or (state_word(card.turn) if card.turn else "")
-        name = card.title.rpartition(" · ")[2] if is_outcome else card.seat or card.title
-        style = self._colours.style(None if is_outcome else card.seat)
-        label = f"{self._key(index)} {shortened(name, name_width)}".strip()
-        parts = [(f" {label} ", f"bold reverse {style}" if index == self._active else style)]
-        if state and all_states:
-            parts.append((f"{' ' * (index == self._active)}{state} ", STATE_STYLES.get(state, MUTED)))
-        elif state == "failed":
-            parts.append(("✗", STATE_STYLES[state]))
-        return parts
+        if index == len(self._scene.cards):
+            return tabs.Tab(
+                key, card.title.rpartition(" · ")[2].capitalize(), self._colours.style(None), state
+            )
+        return tabs.Tab(key, card.seat or card.title, self._colours.style(card.seat), state)
