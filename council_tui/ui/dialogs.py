@@ -53,6 +53,7 @@ class Dialog(ModalScreen[T]):
         }
         Input, OptionList, TextArea { border: none; padding: 0 1; background: $panel; }
         Input { height: 1; }
+        OptionList, VerticalScroll { scrollbar-background: $surface; }
         Input:focus, OptionList:focus, TextArea:focus { border: none; }
         OptionList { height: auto; max-height: 16; padding: 0; background: transparent; }
         OptionList:focus { background-tint: transparent; }

@@ -34,6 +34,7 @@ def hints(app: "CouncilApp", scope: Scope, typed: str, width: int) -> list[Part]
         groups = [_key(app, action, scope) for action in left_over if action.scope == scope]
     else:
         groups = [*_next_steps(app, scope)]
+        groups[:0] = [[("Next:", MUTED)]] * bool(groups and scope == "prompt")
     return as_many_as_fit(groups, width) or [("", "")]
 
 

@@ -26,7 +26,7 @@ class TypeAhead:
         self._app = app
         self._held: deque[events.Event] = deque()
         self._released: events.Event | None = None
-        self._pacing: asyncio.Task[None] | None = None
+        self._pacing = False
 
     def holds(self, event: events.Event) -> bool:
         """Whether the event must wait. It is then posted again when its turn comes."""
@@ -36,7 +36,8 @@ class TypeAhead:
             self._held.append(event)
             return True
         if not self._only_types(event):
-            self._pacing = asyncio.create_task(self._pace())
+            self._pacing = True
+            self._app.run_worker(self._pace, group="type-ahead")
         return False
 
     def _only_types(self, event: events.Event) -> bool:
@@ -53,7 +54,7 @@ class TypeAhead:
                 self._app.post_message(self._released)
                 await (_caught_up(self._app) if only_types else self._settled())
         finally:
-            self._pacing = None
+            self._pacing = False
 
     async def _settled(self) -> None:
         """Until all on a key's path, from the focused widget to the app, have done what it asked."""
@@ -77,4 +78,5 @@ async def _caught_up(node: MessagePump) -> None:
     """Until it has handled all that is in its queue now, or has closed."""
     reached = asyncio.get_running_loop().create_future()
     if node.is_running and node.call_later(reached.set_result, None):
-        await asyncio.wait([reached, node.task], timeout=_PATIENCE_SECONDS, return_when="FIRST_COMPLETED")
+        closed = [] if isinstance(node, App) else [node.task]  # An app has no task of its own.
+        await asyncio.wait([reached, *closed], timeout=_PATIENCE_SECONDS, return_when="FIRST_COMPLETED")

@@ -120,7 +120,6 @@ def test_the_app_looks_right(snap_compare, server, steady, monkeypatch, name):
         monkeypatch.setattr(
             "council_tui.ui.history.columns.resuming", lambda _: "council --resume 0123456789ab"
         )
-        monkeypatch.setattr("council_tui.sessions.export.local_time", lambda _: "2030-06-15 09:30")
     hold = threading.Event() if act is mid_run else None
     server.script("llama3.2", Reply(RICH, usage=(90, 212)))
     server.script(

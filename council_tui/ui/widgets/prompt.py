@@ -1,7 +1,7 @@
 """Where the user types: several lines, earlier questions on the arrow keys, and completion on tab."""
 
 from collections.abc import Callable
-from os.path import commonprefix
+from itertools import takewhile
 
 from textual import events
 
@@ -40,7 +40,8 @@ class Prompt(Area):
     def on_key(self, event: events.Key) -> None:
         if event.key == "tab" and (texts := self._complete(self.text)):
             event.stop().prevent_default()
-            self.set_text(commonprefix(texts))  # noqa: RUF071
+            shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*texts, strict=False))
+            self.set_text("".join(letters[0] for letters in shared))
 
     def action_cursor_up(self, select: bool = False) -> None:
         if select or not self.navigator.is_first_wrapped_line(self.cursor_location):
