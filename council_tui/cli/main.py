@@ -1,4 +1,4 @@
-"""The `council` command. Each command is the file of its name here, whose `run` gives the exit status."""
+"""The `council` command. Each command is the module of its name here, whose `run` gives the exit status."""
 
 import gc
 import sys

@@ -102,7 +102,6 @@ def _add_ask(ask: argparse.ArgumentParser) -> None:
 
 def _actions(parser: argparse.ArgumentParser) -> Callable[[str, str], argparse.ArgumentParser]:
     actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
-    parser.set_defaults(json=False, id=None, outcome=None, output=None)
     return lambda name, does: actions.add_parser(name, help=does, description=does, allow_abbrev=False)
 
 

@@ -1,18 +1,15 @@
 """`council predictions`: list, report, resolve and export, without the screen."""
 
-import shutil
 import sys
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
-from pathlib import Path
 
-from council_tui.common.errors import UsageError
-from council_tui.common.jsonl import cannot_save
+from council_tui.cli.output import output_path, print_row, write_out
 from council_tui.common.text import counted, one_line
 from council_tui.common.validation import fields_of, to_json
-from council_tui.predictions import Audit, Prediction, PredictionLog, audit, brier, report, to_csv
+from council_tui.predictions import Audit, Outcome, Prediction, PredictionLog, audit, brier, report, to_csv
 from council_tui.predictions.prediction import by_urgency
 
 NONE_YET = 'No predictions yet. Each decision logs one: council ask --mode decision "Should we…?"'
@@ -20,21 +17,23 @@ NONE_YET = 'No predictions yet. Each decision logs one: council ask --mode decis
 
 def run(args: Namespace) -> int:
     log = PredictionLog()
-    as_json = getattr(args, "json", False)
     if args.action == "resolve":
-        _resolve(log, args, as_json)
+        _resolve(log, args.id, args.outcome)
     contents = log.load()
     if contents.warning:
         print(contents.warning, file=sys.stderr)
     match args.action:
-        case "list" if as_json:
+        case "list" if args.json:
             print(to_json([_as_object(each) for each in by_urgency(contents.records)]))
         case "list":
             _list(by_urgency(contents.records))
+        case "report" if args.json:
+            _report_json(contents.records)
         case "report":
-            (_report_json if as_json else _report)(contents.records)
+            _report(contents.records)
         case "export":
-            _export(contents.records, args.output)
+            path = output_path(args.output)
+            write_out(to_csv(contents.records, for_file=path is not None), path)
     return 0
 
 
@@ -50,23 +49,18 @@ def _list(predictions: Sequence[Prediction]) -> None:
     id_width = 8
     while len({each.prediction_id[:id_width] for each in predictions}) < len(predictions):
         id_width += 1
-    header = f"{'ID':{id_width}}  State  Date        Score   Brier  "
-    room = max(20, shutil.get_terminal_size().columns - len(header)) if sys.stdout.isatty() else None
-    print(f"{header}Claim")
+    print(f"{'ID':{id_width}}  State  Date        Score   Brier  Claim")
     for each in predictions:
         figure = f"{briers.council:.4f}" if (briers := brier(each)) else "–"
-        print(
+        print_row(
             f"{each.prediction_id[:id_width]:{id_width}}  {each.outcome or each.state():5}  "
             f"{each.resolved_on or each.resolve_by}  {each.council_score:5.0f}  {figure:>6}  "
-            f"{one_line(each.claim, room)}"
+            f"{one_line(each.claim)}"
         )
 
 
-def _resolve(log: PredictionLog, args: Namespace, as_json: bool) -> None:
-    change = log.resolve(args.id, args.outcome)
-    if as_json:
-        print(to_json(_as_object(change.after)))
-        return
+def _resolve(log: PredictionLog, prediction_id: str, outcome: Outcome) -> None:
+    change = log.resolve(prediction_id, outcome)
     print(one_line(change.after.claim))
     print(report.describe(change))
     if briers := brier(change.after):
@@ -111,18 +105,3 @@ def _report(predictions: Sequence[Prediction]) -> None:
     print("\nThe council said  Came true       n")
     for band in ever.council.calibration:
         print(f"{f'{band.low}–{band.high}':>16}  {band.came_true:8.0f}%  {band.n:6,}")
-
-
-def _export(predictions: Sequence[Prediction], output: Path | str | None) -> None:
-    if output is None or str(output) == "-":
-        sys.stdout.write(to_csv(predictions))
-        return
-    path = Path(output).expanduser()
-    try:
-        with path.open("x", encoding="utf-8", newline="") as file:
-            file.write(to_csv(predictions, for_file=True))
-    except FileExistsError:
-        raise UsageError(f"{path} already exists. Choose another name, or remove it first.") from None
-    except OSError as error:
-        raise cannot_save(path, error) from None
-    print(f"Saved {counted(len(predictions), 'prediction')} to {path}.", file=sys.stderr)

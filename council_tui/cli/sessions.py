@@ -1,16 +1,11 @@
 """`council sessions`: list and export, without the screen."""
 
-import shutil
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import closing
-from pathlib import Path
 
-from rich.cells import set_cell_size
-
-from council_tui.common.errors import UsageError
-from council_tui.common.jsonl import cannot_save
+from council_tui.cli.output import output_path, print_row, write_out
 from council_tui.common.validation import to_json
 from council_tui.sessions.folder import find_log
 from council_tui.sessions.index import Index, Summary
@@ -34,15 +29,13 @@ def _list(summaries: Sequence[Summary]) -> None:
     if not summaries:
         print('No conversations yet. Each is saved as it happens: try council ask "your question".')
         return
-    width = shutil.get_terminal_size().columns - 1 if sys.stdout.isatty() else None
     print(f"{'ID':12}  {'Date':16}  {'Mode':13} {'Seats':>5} {'Cost':>8}  Title")
     for each in summaries:
         ending = ending_word(each.status)
-        line = (
+        print_row(
             f"{each.id:12}  {local_time(each.updated_at)}  {modes_word(each.modes):13} {len(each.seats):5} "
             f"{money(each.cost_usd, each.cost_estimated):>8}  {f'({ending}) ' if ending else ''}{each.title}"
         )
-        print(set_cell_size(line, width).rstrip() if width else line)
 
 
 def _export(args: Namespace) -> None:
@@ -52,19 +45,9 @@ def _export(args: Namespace) -> None:
     session = load_session(find_log(args.id))
     if session.warning:
         print(session.warning, file=sys.stderr)
-    path = None if args.output in (None, "-") else Path(args.output).expanduser()
+    path = output_path(args.output)
     if args.json or (path and path.suffix.lower() == ".json"):
         text = as_json(session.transcript, session.id, session.name)
     else:
         text = as_markdown(session.transcript, session.name)
-    if path is None:
-        sys.stdout.write(text)
-        return
-    try:
-        with path.open("x", encoding="utf-8", newline="") as file:
-            file.write(text)
-    except FileExistsError:
-        raise UsageError(f"{path} already exists. Choose another name, or remove it first.") from None
-    except OSError as error:
-        raise cannot_save(path, error) from None
-    print(f"Saved to {path}.", file=sys.stderr)
+    write_out(text, path)

@@ -3,14 +3,12 @@
 import codecs
 import json
 import os
-import stat
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from errno import EDQUOT, EFBIG, ENOSPC
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from council_tui.common import files
 from council_tui.common.errors import StorageError
 from council_tui.common.text import counted, one_line
 from council_tui.common.validation import to_json
@@ -31,14 +29,18 @@ class Contents(Generic[T]):
     warning: str | None = None
 
 
+def line_of(record: Mapping[str, object], version: int) -> bytes:
+    return to_json({"version": version, **record}).encode() + b"\n"
+
+
 def append_records(
     path: Path, records: Iterable[Mapping[str, object]], *, version: int, sync: bool = False
 ) -> None:
     """Add records in one write, each with its `version`. With `sync`, they are on the disk on return."""
-    data = "".join(to_json({"version": version, **record}) + "\n" for record in records).encode()
+    data = b"".join(line_of(record, version) for record in records)
     try:
-        make_private_folder(path.parent)
-        with open(path, "a+b", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        files.make_private_folder(path.parent)
+        with open(path, "a+b", opener=files.private) as file:
             status = os.fstat(file.fileno())
             if status.st_size:
                 file.seek(0)
@@ -46,17 +48,15 @@ def append_records(
                 file.seek(-1, os.SEEK_END)
                 if file.read(1) != b"\n":
                     data = b"\n" + data
-                if stat.S_IMODE(status.st_mode) & 0o077:
-                    with suppress(OSError):  # Some file systems have no modes.
-                        path.chmod(0o600)
+                files.make_private(path)
             file.write(data)
             file.flush()
             if sync:
                 os.fsync(file.fileno())
         if sync and not status.st_size:
-            _sync_folder(path.parent)
+            files.sync(path.parent)
     except OSError as error:
-        raise cannot_save(path, error) from None
+        raise files.cannot_save(path, error) from None
 
 
 def read_records(path: Path, parse: Callable[[dict[str, Any]], T], *, version: int) -> Contents[T]:
@@ -70,7 +70,7 @@ def read_records(path: Path, parse: Callable[[dict[str, Any]], T], *, version: i
     except FileNotFoundError:
         return Contents([])
     except OSError as error:
-        raise StorageError(f"Cannot read {path}: {error.strerror}. Check the path and its access.") from None
+        raise files.cannot_read(path, error) from None
     _refuse_utf_16(path, data)
 
     records: list[T] = []
@@ -96,29 +96,6 @@ def read_records(path: Path, parse: Callable[[dict[str, Any]], T], *, version: i
         if "\ufffd" in line and "\ufffd".encode() not in raw:
             garbled.append(number)
     return Contents(records, _warning(path, damaged, first_cause, garbled, newer))
-
-
-def make_private_folder(folder: Path) -> None:
-    """Create the folder and its missing parents, each open to the user alone."""
-    if not folder.is_dir():
-        for missing in reversed([part for part in (folder, *folder.parents) if not part.is_dir()]):
-            missing.mkdir(mode=0o700, exist_ok=True)
-
-
-def cannot_save(path: Path, error: OSError) -> StorageError:
-    full = error.errno in (ENOSPC, EDQUOT, EFBIG)
-    remedy = "Free some space on that disk" if full else "Check that you may write to it and to its folder"
-    return StorageError(f"Cannot save {path}: {error.strerror}. {remedy}.")
-
-
-def _sync_folder(folder: Path) -> None:
-    """A new file survives a power cut only once its name is on the disk too. Not every system can."""
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 def _refuse_utf_16(path: Path, start: bytes) -> None:

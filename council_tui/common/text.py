@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;:]{0,40}[mK]")
@@ -23,6 +24,20 @@ def clean_lines(text: str) -> str:
     Colour codes, as in a pasted log, go whole.
     """
     return clean(_COLOUR_CODE.sub("", text).replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def clean_within(value: Any) -> Any:
+    """`clean_lines` for every text in decoded JSON, where an escape can spell any character."""
+    if isinstance(value, str):
+        return value if value.isprintable() else clean_lines(value)
+    if isinstance(value, dict):
+        return {clean_within(key): clean_within(held) for key, held in value.items()}
+    return [*map(clean_within, value)] if isinstance(value, list) else value
+
+
+def clean_block(text: str) -> str:
+    """`clean_lines`, with no white space at either end."""
+    return clean_lines(text).strip()
 
 
 def one_line(text: str, most: int | None = None) -> str:

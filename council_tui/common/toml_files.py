@@ -4,11 +4,13 @@ import json
 import os
 import re
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from council_tui.common import limits
-from council_tui.common.errors import StorageError, UsageError
+from council_tui.common.errors import UsageError
+from council_tui.common.files import cannot_read, cannot_save
 from council_tui.common.validation import Invalid, to_json, validated
 
 T = TypeVar("T")
@@ -30,7 +32,7 @@ def read_table(path: Path) -> dict[str, Any]:
             raise UsageError(f"{path} is over 1 MB, too large for a settings file. Shorten it.")
         table = tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
     except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path and its access.") from None
+        raise UsageError(str(cannot_read(path, error))) from None
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
@@ -42,10 +44,13 @@ def read_table(path: Path) -> dict[str, Any]:
     return table
 
 
-def read_toml(path: Path, shape: type[T]) -> T:
-    """The file as a `shape`, or a `UsageError` that names the file and the key."""
+def read_toml(path: Path, shape: type[T], complete: Callable[[dict[str, Any]], object] = dict) -> T:
+    """The file as a `shape`, or a `UsageError` that names the file and the key.
+
+    `complete` first fills in what a person may leave out.
+    """
     try:
-        return validated(shape, read_table(path))
+        return validated(shape, complete(read_table(path)))
     except Invalid as error:
         raise UsageError(f"{path}: {error}") from None
 
@@ -62,7 +67,7 @@ def write_toml(path: Path, value: object) -> None:
         draft.write_text(text, encoding="utf-8")
         draft.replace(path)
     except OSError as error:
-        raise StorageError(f"Cannot save {path}: {error.strerror}. Check the disk and the folder.") from None
+        raise cannot_save(path, error) from None
 
 
 def _remedy(text: str, error: tomllib.TOMLDecodeError) -> str:

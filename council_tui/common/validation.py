@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 from decimal import Decimal
 from functools import cache
@@ -37,6 +37,13 @@ def validated(shape: type[T], value: object) -> T:
         problems = dict.fromkeys(_explain(shape, problem) for problem in error.errors()[:4])
         raise Invalid(" ".join(problems)) from None
     return result
+
+
+def tidy(value: object, how: Callable[[Any], object], *names: str) -> None:
+    """Pass these fields of a frozen dataclass through `how`, from its `__post_init__`. None stays None."""
+    for name in names:
+        if (held := getattr(value, name)) is not None:
+            object.__setattr__(value, name, how(held))
 
 
 def to_json(value: object) -> str:

@@ -4,12 +4,10 @@ Names are first masked, letter for letter, so that one small set of patterns ser
 """
 
 import re
-import tomllib
 from functools import cache, lru_cache
-from typing import Any
 
 from council_tui.engine.events import Participant
-from council_tui.engine.prompts import DATA
+from council_tui.engine.prompts import packaged
 
 _OWN, _MODEL, _MAKER = "\ue000", "\ue001", "\ue002"
 _VERBATIM = r"(?s:```.*?(?:```|\Z))|`[^`\n]+`|^ {0,3}>.*|\"[^\"\n]{1,400}\"|“[^“”\n]{1,400}”"
@@ -29,7 +27,7 @@ def without_self_identification(text: str, who: Participant) -> str:
             end = found.end()
     if not kept:
         return text
-    return "".join([*kept, text[end:]]).strip() or _words()["nothing_left"]
+    return "".join([*kept, text[end:]]).strip() or packaged("anonymity")["nothing_left"]
 
 
 def _masked(text: str, who: Participant) -> str:
@@ -41,13 +39,8 @@ def _mask(name: re.Match[str]) -> str:
     return (_OWN if name["own"] else _MODEL if name["model"] else _MAKER) * len(name[0])
 
 
-@cache
-def _words() -> dict[str, Any]:
-    return tomllib.loads((DATA / "anonymity.toml").read_text(encoding="utf-8"))
-
-
 def _any(key: str) -> str:
-    return f"(?:{'|'.join(_words()[key])})"
+    return f"(?:{'|'.join(packaged('anonymity')[key])})"
 
 
 @lru_cache(maxsize=64)

@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from council_tui.common import limits
-from council_tui.common.text import clean_lines, counted, one_line
-from council_tui.common.validation import NO_UNKNOWN_KEYS, Invalid
+from council_tui.common.text import clean_block, counted, one_line
+from council_tui.common.validation import NO_UNKNOWN_KEYS, Invalid, tidy
 
 LEAST_VOICES = 3
 MOST_VOICES = limits.SEATS
@@ -23,9 +23,8 @@ class Voice:
     role_brief: str
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "display", _name("display", self.display))
-        object.__setattr__(self, "slug", _name("slug", self.slug))
-        object.__setattr__(self, "role_brief", clean_lines(self.role_brief).strip())
+        _tidy_names(self, "display", "slug")
+        tidy(self, clean_block, "role_brief")
         if "/" in self.slug:
             raise Invalid("slug cannot hold a slash. Use a hyphen.")
         if not self.role_brief:
@@ -41,9 +40,9 @@ class Domain:
     description: str = ""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "name", _name("name", self.name))
-        object.__setattr__(self, "description", one_line(self.description))
-        object.__setattr__(self, "voices", tuple(self.voices))
+        _tidy_names(self, "name")
+        tidy(self, one_line, "description")
+        tidy(self, tuple, "voices")
         if not LEAST_VOICES <= len(self.voices) <= MOST_VOICES:
             raise Invalid(
                 f"The domain has {counted(len(self.voices), 'voice')}. "
@@ -55,8 +54,8 @@ class Domain:
                 raise Invalid(f"{uses} voices have the {key} '{word}'. Give each its own.")
 
 
-def _name(key: str, text: str) -> str:
-    name = unicodedata.normalize("NFC", one_line(text))
-    if not 0 < len(name) <= _NAME_CHARACTERS:
-        raise Invalid(f"{key} must be between 1 and {_NAME_CHARACTERS} characters.")
-    return name
+def _tidy_names(value: Voice | Domain, *keys: str) -> None:
+    tidy(value, lambda text: unicodedata.normalize("NFC", one_line(text)), *keys)
+    for key in keys:
+        if not 0 < len(getattr(value, key)) <= _NAME_CHARACTERS:
+            raise Invalid(f"{key} must be between 1 and {_NAME_CHARACTERS} characters.")

@@ -1,13 +1,14 @@
 """What a council is asked to do."""
 
-import random
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
 from council_tui.common import limits
 from council_tui.common.errors import UsageError
-from council_tui.common.text import clean_lines
+from council_tui.common.ids import new_id
+from council_tui.common.text import clean_block
+from council_tui.common.validation import tidy
 from council_tui.documents.document import Document
 from council_tui.engine.domains import Domain
 from council_tui.engine.rubrics import Rubric
@@ -60,7 +61,7 @@ class Job:
     """The user's own probability for the claim, from 0 to 100. No model sees it."""
 
     # Fixed at the first run, so that running again makes the same requests.
-    id: str = field(default_factory=lambda: random.SystemRandom().randbytes(6).hex())
+    id: str = field(default_factory=new_id)
     """Also the seed of every shuffle."""
     reply_limit: int | None = None
 
@@ -70,8 +71,7 @@ class Job:
                 f"The question is over {limits.QUESTION_CHARACTERS:,} characters. "
                 "Attach the long part as a file."
             )
-        for key in ("question", "context", "claim"):
-            object.__setattr__(self, key, clean_lines(getattr(self, key)).strip())
+        tidy(self, clean_block, "question", "context", "claim")
         object.__setattr__(self, "seats", tuple(seat for seat in self.seats if seat.enabled))
         if not self.question:
             raise UsageError("The question is empty. Type what the council should consider.")

@@ -4,15 +4,16 @@ import re
 import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-DATA = Path(__file__).with_name("data")
 _QUOTED_REPLY = re.compile(r'(<reply from="[^"]*">\n)(.*?)(?=\n</reply>)', re.DOTALL)
 
 
 def prompt(name: str, **values: object) -> str:
     """The prompt `file.key`, with each `{field}` filled in."""
     file, key = name.split(".")
-    return _prompts(file)[key].strip().format(**values)
+    text: str = packaged(f"prompts/{file}")[key]
+    return text.strip().format(**values)
 
 
 def quoted(tag: str, text: str, label: str = "") -> str:
@@ -51,5 +52,6 @@ def paragraphs(*blocks: str) -> str:
 
 
 @cache
-def _prompts(file: str) -> dict[str, str]:
-    return tomllib.loads((DATA / "prompts" / f"{file}.toml").read_text(encoding="utf-8"))
+def packaged(name: str) -> dict[str, Any]:
+    """The table in `data/NAME.toml`."""
+    return tomllib.loads((Path(__file__).with_name("data") / f"{name}.toml").read_text(encoding="utf-8"))

@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from council_tui.common import limits
-from council_tui.common.text import clean_lines, one_line
-from council_tui.common.validation import NO_UNKNOWN_KEYS, Invalid
+from council_tui.common.text import clean_block, one_line
+from council_tui.common.validation import NO_UNKNOWN_KEYS, Invalid, tidy
 
 TOP_SCORE = 10
 REASON_KEY = "reason"
@@ -28,8 +28,7 @@ class Criterion:
     description: str = ""
 
     def __post_init__(self) -> None:
-        for key in ("name", "description"):
-            object.__setattr__(self, key, one_line(getattr(self, key)))
+        tidy(self, one_line, "name", "description")
         if not self.key or len(self.name) > _NAME_CHARACTERS:
             raise Invalid(f"Give it a name of 1 to {_NAME_CHARACTERS} characters. The rest is a description.")
         if self.key == REASON_KEY:
@@ -53,19 +52,13 @@ class Rubric:
     """Replaces what the chair is told when it writes the answer. It too is sent as it is."""
 
     def __post_init__(self) -> None:
-        for key in ("name", "description"):
-            object.__setattr__(self, key, one_line(getattr(self, key)))
-        for key in ("scoring_prompt", "synthesis_prompt"):
-            object.__setattr__(self, key, clean_lines(getattr(self, key)).strip())
+        tidy(self, one_line, "name", "description")
+        tidy(self, clean_block, "scoring_prompt", "synthesis_prompt")
         if not 1 <= len(self.criteria) <= limits.CRITERIA:
             raise Invalid(f"There are {len(self.criteria)} criteria. Give between 1 and {limits.CRITERIA}.")
         keys = [criterion.key for criterion in self.criteria]
         if twin := next((each for each in self.criteria if keys.count(each.key) > 1), None):
             raise Invalid(f"Two criteria are named '{twin.name}'. Rename or remove one.")
-
-    @property
-    def top_total(self) -> int:
-        return TOP_SCORE * len(self.criteria)
 
 
 @cache

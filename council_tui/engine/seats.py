@@ -1,6 +1,5 @@
 """A seat: one model at the table, with its own name, persona and options."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,8 +7,8 @@ from itertools import chain, count
 from typing import Any, Literal
 
 from council_tui.common import limits
-from council_tui.common.text import clean_lines, one_line
-from council_tui.common.validation import NO_UNKNOWN_KEYS, Invalid
+from council_tui.common.text import clean_block, one_line
+from council_tui.common.validation import NO_UNKNOWN_KEYS, Invalid, tidy
 
 _RANGES = {
     "temperature": (0, 2),
@@ -44,20 +43,14 @@ class Seat:
     keep_alive: int | str | None = None
 
     def __post_init__(self) -> None:
-        for key in ("provider", "model", "name"):
-            object.__setattr__(self, key, one_line(getattr(self, key)))
-        for key in ("persona", "system"):
-            object.__setattr__(self, key, clean_lines(getattr(self, key)).strip())
+        tidy(self, one_line, "provider", "model", "name")
+        tidy(self, clean_block, "persona", "system")
         if not (self.provider and self.model):
             raise Invalid("A seat needs a provider and a model, as in ollama/llama3.2.")
         for key, (least, most) in _RANGES.items():
-            if (value := getattr(self, key)) is not None and (
-                math.isnan(value) or not least <= value <= most
-            ):
+            if (value := getattr(self, key)) is not None and not least <= value <= most:
                 raise Invalid(f"{key} must be between {least:,} and {most:,}.")
-        for key in ("temperature", "top_p"):  # 1 and 1.0 must give a request the same fingerprint.
-            if (value := getattr(self, key)) is not None:
-                object.__setattr__(self, key, float(value))
+        tidy(self, float, "temperature", "top_p")  # 1 and 1.0 must give a request the same fingerprint.
         if isinstance(self.keep_alive, str) and not _DURATION.fullmatch(self.keep_alive):
             raise Invalid('keep_alive must be seconds or a duration, as in 300 or "10m".')
 

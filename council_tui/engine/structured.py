@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from council_tui.common.text import clean_lines, one_line
+from council_tui.common.text import clean_lines, clean_within, one_line
 from council_tui.common.validation import Invalid
 from council_tui.engine.mode import Call, Run
 from council_tui.engine.prompts import paragraphs, prompt, quoted
@@ -42,6 +42,12 @@ class Answer(Generic[T]):
     value: T | None
     reason: str = ""
     """Why there is no value, or what is still doubtful about it. It is fit to show."""
+
+
+def object_schema(properties: Mapping[str, Any]) -> dict[str, Any]:
+    """The strict form that every host takes. Models write the fields in this order."""
+    required = list(properties)
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
 def planned(call: Call) -> list[Call]:
@@ -138,11 +144,11 @@ def _decode(source: str) -> dict[str, Any]:
     value = None
     with suppress(RecursionError):
         try:
-            value = _cleaned(json.loads(source, strict=False, object_pairs_hook=_without_conflict))
+            value = clean_within(json.loads(source, strict=False, object_pairs_hook=_without_conflict))
         except Invalid:
             raise
         except ValueError:
-            value = _cleaned(_mended(source))
+            value = clean_within(_mended(source))
     if not isinstance(value, dict):
         raise Invalid("The reply is not valid JSON.")
     return value
@@ -168,18 +174,6 @@ def _without_conflict(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise Invalid(f"{one_line(key, 40)} is given twice, with different values.")
         table[key] = value
     return table
-
-
-def _cleaned(value: object) -> object:
-    """An escape can spell a control character that was not in the reply's text."""
-    match value:
-        case str():
-            return clean_lines(value)
-        case dict():
-            return {_cleaned(key): _cleaned(item) for key, item in value.items()}
-        case list():
-            return [_cleaned(item) for item in value]
-    return value
 
 
 def _unescaped(body: str) -> str:

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from council_tui.common.errors import StorageError, UsageError
-from council_tui.common.jsonl import Contents, append_records, cannot_save, make_private_folder, read_records
+from council_tui.common.files import PRIVATE, cannot_save, make_private_folder
+from council_tui.common.ids import find_id
+from council_tui.common.jsonl import Contents, append_records, read_records
 from council_tui.common.paths import data_dir
 from council_tui.common.text import one_line
 from council_tui.predictions import records
@@ -124,14 +126,10 @@ class PredictionLog:
         if exact := snapshot.predictions.get(prediction_id):
             return exact
         prefix = one_line(prediction_id, 100).lower()
-        matches = [key for key in snapshot.predictions if prefix and key.lower().startswith(prefix)]
-        if not matches:
-            missing = f'No prediction has the id "{prefix}". Run council predictions list to see them.'
-            raise UsageError(f"{missing} {snapshot.warning}" if snapshot.warning else missing)
-        if len(matches) > 1:
-            some = ", ".join(matches[:3])
-            raise UsageError(f'{len(matches):,} ids begin with "{prefix}", such as {some}. Type more of it.')
-        return snapshot.predictions[matches[0]]
+        if found := find_id(prefix, snapshot.predictions):
+            return snapshot.predictions[found]
+        missing = f'No prediction has the id "{prefix}". Run council predictions list to see them.'
+        raise UsageError(f"{missing} {snapshot.warning}" if snapshot.warning else missing)
 
     def _current(self) -> _Snapshot:
         snapshot, stamp = self._snapshot, self._stamp()
@@ -159,7 +157,7 @@ class PredictionLog:
 
         try:
             make_private_folder(self.path.parent)
-            with FileLock(f"{self.path}.lock", timeout=self._lock_timeout, mode=0o600):
+            with FileLock(f"{self.path}.lock", timeout=self._lock_timeout, mode=PRIVATE):
                 yield self._current()
         except Timeout:
             raise StorageError(

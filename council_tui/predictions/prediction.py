@@ -1,14 +1,17 @@
 """A prediction: what each forecaster said about one claim, and in time what came of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal
 
 from council_tui.common.errors import UsageError
 from council_tui.common.text import one_line
 from council_tui.common.validation import Invalid
 from council_tui.predictions.dates import add_months, parse_resolve_by
+
+if TYPE_CHECKING:
+    from council_tui.engine.decision.result import DecisionResult
 
 Outcome = Literal["yes", "no", "void"]
 """A fact about the claim, never about the recommendation. `void` is for one that can never be known."""
@@ -70,52 +73,8 @@ class Prediction:
         return "due" if self.resolve_by <= (today or date.today()) else "open"
 
 
-class _Scored(Protocol):
-    @property
-    def model(self) -> str: ...
-    @property
-    def score(self) -> float: ...
-
-
-class _Voice(_Scored, Protocol):
-    @property
-    def voice(self) -> str: ...
-    @property
-    def voice_display(self) -> str: ...
-    @property
-    def inconsistent(self) -> bool: ...
-
-
-class _Oracle(_Scored, Protocol):
-    @property
-    def recommendation(self) -> str: ...
-
-
-class Verdict(Protocol):
-    """What a prediction takes from the result of a Decision."""
-
-    @property
-    def prediction_id(self) -> str: ...
-    @property
-    def computed_at(self) -> str: ...
-    @property
-    def domain(self) -> str: ...
-    @property
-    def decision(self) -> str: ...
-    @property
-    def claim(self) -> str: ...
-    @property
-    def recommendation(self) -> str: ...
-    @property
-    def winner(self) -> str | None: ...
-    @property
-    def voices(self) -> Sequence[_Voice]: ...
-    @property
-    def oracle(self) -> _Oracle | None: ...
-
-
 def make_prediction(
-    result: Verdict,
+    result: "DecisionResult",
     *,
     resolve_by: date | str | None = None,
     session_id: str = "",

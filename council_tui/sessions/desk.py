@@ -1,18 +1,18 @@
 """What an app has in hand and no log holds: the unsent prompt, and which conversation is running."""
 
 import json
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from council_tui.common.jsonl import cannot_save, make_private_folder
+from council_tui.common.files import cannot_save, make_private_folder, private
+from council_tui.common.ids import new_id
 from council_tui.common.paths import data_dir
 from council_tui.common.text import clean_lines
 from council_tui.common.validation import fields_of, to_json
-from council_tui.sessions.locks import lock, open_private
+from council_tui.sessions.locks import lock
 
 VERSION = 1
 
@@ -28,7 +28,7 @@ class Desk:
 
     def __init__(self, tell: Callable[[str], None]) -> None:
         self._tell = tell
-        self._path = data_dir() / "desks" / f"{os.urandom(6).hex()}.json"
+        self._path = data_dir() / "desks" / f"{new_id()}.json"
         self._file: BinaryIO | None = None
         self._kept = Leftovers()
         self._told = False
@@ -53,7 +53,7 @@ class Desk:
         try:
             if self._file is None:
                 make_private_folder(self._path.parent)
-                self._file = open_private(self._path, "wb")
+                self._file = open(self._path, "wb", buffering=0, opener=private)  # noqa: SIM115
                 lock(self._file)
             # In place, since the lock is on this very file.
             self._file.seek(0)

@@ -4,7 +4,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from council_tui.common.errors import StorageError, UsageError
+from council_tui.common.errors import UsageError
+from council_tui.common.files import cannot_read
+from council_tui.common.ids import find_id, new_id
 from council_tui.common.paths import data_dir
 from council_tui.common.text import one_line
 
@@ -16,7 +18,7 @@ def sessions_dir() -> Path:
 
 
 def new_path() -> Path:
-    return sessions_dir() / f"{os.urandom(6).hex()}{SUFFIX}"
+    return path_of(new_id())
 
 
 def saved_logs() -> dict[str, os.stat_result]:
@@ -32,7 +34,7 @@ def saved_logs() -> dict[str, os.stat_result]:
     except FileNotFoundError:
         return {}
     except OSError as error:
-        raise StorageError(f"Cannot read {sessions_dir()}: {error.strerror}. Check its access.") from None
+        raise cannot_read(sessions_dir(), error) from None
     return dict(sorted(found.items(), key=lambda item: -item[1].st_mtime_ns))
 
 
@@ -46,10 +48,6 @@ def find_log(wanted: str) -> Path:
     with suppress(OSError):
         if path_of(wanted).is_file():
             return path_of(wanted)
-    matches = [each for each in saved_logs() if wanted and each.lower().startswith(wanted.lower())]
-    if not matches:
-        raise UsageError(f'No conversation has the id "{wanted}". Run council sessions list to see them.')
-    if len(matches) > 1:
-        some = ", ".join(matches[:3])
-        raise UsageError(f'{len(matches):,} ids begin with "{wanted}", such as {some}. Type more of it.')
-    return path_of(matches[0])
+    if found := find_id(wanted, saved_logs()):
+        return path_of(found)
+    raise UsageError(f'No conversation has the id "{wanted}". Run council sessions list to see them.')

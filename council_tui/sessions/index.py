@@ -16,11 +16,12 @@ from threading import Lock
 from typing import TypeVar
 
 from council_tui.common.errors import StorageError, UsageError
-from council_tui.common.jsonl import append_records, cannot_save
+from council_tui.common.files import PRIVATE, cannot_save
+from council_tui.common.jsonl import append_records
 from council_tui.common.text import one_line
 from council_tui.common.validation import to_json
 from council_tui.sessions.folder import path_of, saved_logs, sessions_dir
-from council_tui.sessions.locks import is_locked, open_private
+from council_tui.sessions.locks import is_locked
 from council_tui.sessions.log_file import RENAMED, VERSION
 
 T = TypeVar("T")
@@ -101,7 +102,7 @@ class Index:
         with self._one_at_a_time:
             try:
                 if self._database is None:
-                    open_private(path, "ab").close()
+                    path.touch(PRIVATE)
                     self._database = _connect(str(path))
                 with self._database:
                     return work(self._database)

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from council_tui.common.errors import StorageError, UsageError
+from council_tui.common.files import cannot_read
 from council_tui.common.jsonl import read_records
-from council_tui.common.text import clean, one_line
+from council_tui.common.text import clean_within, one_line
 from council_tui.common.tokens import likely_tokens
 from council_tui.common.validation import validated
 from council_tui.documents.document import Document
@@ -84,16 +85,7 @@ def _size_of(path: Path) -> int:
     try:
         return path.stat().st_size
     except OSError as error:
-        raise StorageError(f"Cannot read {path}: {error.strerror}. Check the path and its access.") from None
-
-
-def _cleaned(value: Any) -> Any:
-    """A log may have come from someone else, and its text goes to the terminal."""
-    if isinstance(value, str):
-        return value if value.isprintable() else clean(value)
-    if isinstance(value, dict):
-        return {_cleaned(key): _cleaned(held) for key, held in value.items()}
-    return [*map(_cleaned, value)] if isinstance(value, list) else value
+        raise cannot_read(path, error) from None
 
 
 @dataclass
@@ -108,7 +100,8 @@ class _Reader:
 
     def read(self, record: dict[str, Any]) -> None:
         try:
-            self._read(_cleaned(record))
+            # A log may have come from someone else, and its text goes to the terminal.
+            self._read(clean_within(record))
         except UsageError as error:
             raise ValueError(error) from None
 

@@ -1,15 +1,8 @@
-"""Private files, and locks on them that end with the process, so that none is ever stale."""
+"""Locks on files, which end with the process, so that none is ever stale."""
 
-import os
 import sys
 from pathlib import Path
-from typing import BinaryIO, Literal
-
-
-def open_private(path: Path, mode: Literal["ab", "wb"], *, create: bool = True) -> BinaryIO:
-    """Unbuffered, and readable by the user alone."""
-    dropped = 0 if create else os.O_CREAT
-    return open(path, mode, buffering=0, opener=lambda name, flags: os.open(name, flags & ~dropped, 0o600))
+from typing import BinaryIO
 
 
 def lock(file: BinaryIO, *, shared: bool = False) -> bool:

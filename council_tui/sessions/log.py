@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from council_tui.common.jsonl import cannot_save
+from council_tui.common.files import cannot_save
 from council_tui.common.validation import fields_of
 from council_tui.engine import events as ev
 from council_tui.engine.council import Council

@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from council_tui.common.jsonl import make_private_folder
-from council_tui.common.validation import to_json
+from council_tui.common.files import make_private, make_private_folder, private
+from council_tui.common.jsonl import line_of
 from council_tui.sessions.folder import new_path
-from council_tui.sessions.locks import lock, open_private
+from council_tui.sessions.locks import lock
 
 VERSION = 1
 RENAMED = "renamed"
@@ -33,7 +32,7 @@ class LogFile:
         return self._size > 0 and not self._waiting
 
     def add(self, record: Mapping[str, object]) -> None:
-        self._waiting += to_json({"version": VERSION, **record}).encode() + b"\n"
+        self._waiting += line_of(record, VERSION)
 
     def write(self) -> None:
         """Hand over all that waits, or raise `OSError`. The log stays locked until `release`."""
@@ -65,14 +64,14 @@ class LogFile:
             self.close()
             self.path, self._size = new_path(), 0
         make_private_folder(self.path.parent)
-        file = open_private(self.path, "ab")
+        file = open(self.path, "ab", buffering=0, opener=private)  # noqa: SIM115
         lock(file)
         self._known = self.path.open("rb", buffering=0)
         return file
 
     def _reopen(self, known: BinaryIO) -> BinaryIO | None:
         try:
-            file = open_private(self.path, "ab", create=False)
+            file = open(self.path, "ab", buffering=0, opener=_if_there)  # noqa: SIM115
         except (FileNotFoundError, PermissionError):
             return None
         if lock(file) and os.path.sameopenfile(file.fileno(), known.fileno()):
@@ -82,8 +81,11 @@ class LogFile:
                 self._size += len(tail) - 1
                 if not tail.endswith(b"\n"):
                     self._waiting[:0] = b"\n"
-                with suppress(OSError):  # Some file systems have no modes.
-                    self.path.chmod(0o600)
+                make_private(self.path)
                 return file
         file.close()
         return None
+
+
+def _if_there(name: str, flags: int) -> int:
+    return os.open(name, flags & ~os.O_CREAT)

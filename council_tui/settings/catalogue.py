@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from council_tui.common.errors import UsageError, did_you_mean
 from council_tui.common.paths import config_dir
 from council_tui.common.text import one_line
-from council_tui.common.toml_files import read_table, write_toml
-from council_tui.common.validation import Invalid, validated
+from council_tui.common.toml_files import read_toml, write_toml
 from council_tui.engine.domains import Domain
 from council_tui.engine.rubrics import Rubric
 
@@ -47,10 +47,7 @@ class Catalogue(Generic[T]):
                 f"There is no {self.kind} named '{one_line(name, 60)}'.{did_you_mean(name.lower(), paths)} "
                 f"Choose from {', '.join(paths) or 'none yet'}, or add one to {self.folder}."
             )
-        try:
-            return validated(self.shape, self.complete(path.stem, read_table(path)))
-        except Invalid as error:
-            raise UsageError(f"{path}: {error}") from None
+        return read_toml(path, self.shape, partial(self.complete, path.stem))
 
     def path_for(self, name: str) -> Path:
         """Where the user's file of this name is, or would be."""

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from council_tui.cli import doctor
+from council_tui.cli.doctor import hosts
 from council_tui.cli.main import main
 from council_tui.common.paths import config_dir, data_dir
 from council_tui.engine.seats import Seat
@@ -86,7 +86,7 @@ def test_a_refused_key_is_named_but_never_shown(server, check, monkeypatch):
 
 
 def test_hosts_are_asked_together_and_a_silent_one_is_given_up(server, check, monkeypatch):
-    monkeypatch.setattr(doctor, "HOST_SECONDS", 2)
+    monkeypatch.setattr(hosts, "HOST_SECONDS", 2)
     with ScriptedServer() as other:
         # Ollama answers only once the host after it has been asked, and that host never answers.
         asked = threading.Event()

@@ -20,7 +20,7 @@ def own_rubric(text):
 
 
 def test_three_rubrics_ship_and_the_default_is_academic():
-    assert [RUBRICS.load(name).top_total for name in ("academic", "general", "code-review")] == [40] * 3
+    assert [len(RUBRICS.load(name).criteria) for name in ("academic", "general", "code-review")] == [4] * 3
     assert RUBRICS.load("academic") == academic_rubric()
     names = [each.name for each in academic_rubric().criteria]
     assert names == ["Correctness", "Clarity", "Completeness", "Academic Depth"]
@@ -28,7 +28,7 @@ def test_three_rubrics_ship_and_the_default_is_academic():
 
 def test_the_rubric_in_the_docs_loads():
     docs = (Path(__file__).parents[2] / "docs" / "panel.md").read_text(encoding="utf-8")
-    assert own_rubric(re.search(r"```toml\n(.*?)```", docs, re.DOTALL)[1]).top_total == 20
+    assert len(own_rubric(re.search(r"```toml\n(.*?)```", docs, re.DOTALL)[1]).criteria) == 2
 
 
 async def test_a_rubrics_own_prompts_are_sent_as_written_braces_and_all(council, server):

@@ -1,12 +1,13 @@
 """What a voice and the Oracle send back. A score is taken as it is or refused, never clamped."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar, get_args
 
 from council_tui.common.text import one_line
 from council_tui.common.validation import Invalid, validated
 from council_tui.engine.decision.tally import Band, Recommendation, band
+from council_tui.engine.structured import object_schema
 
 T = TypeVar("T")
 Stance = Literal["for", "against", "unsure"]
@@ -14,19 +15,15 @@ Stance = Literal["for", "against", "unsure"]
 _OUT_OF_100 = re.compile(r"\s*(%|/\s*100)\Z")
 _TEXT = {"type": "string"}
 _SCORE = {"type": "integer", "description": "The probability that the claim proves true, from 0 to 100."}
+_STANCE = _TEXT | {"enum": list(get_args(Stance))}
+_BAND = _TEXT | {"enum": list(get_args(Band))}
 
-
-def _schema(**properties: object) -> dict[str, Any]:
-    """Models write the fields in this order, so the reasons come before the score."""
-    required = list(properties)
-    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
-
-
-VOICE_SCHEMA = _schema(
-    strength=_TEXT, gap=_TEXT, verdict=_TEXT, score=_SCORE, stance=_TEXT | {"enum": list(get_args(Stance))}
+# The reasons come before the score, so that it can follow from them.
+VOICE_SCHEMA = object_schema(
+    {"strength": _TEXT, "gap": _TEXT, "verdict": _TEXT, "score": _SCORE, "stance": _STANCE}
 )
-ORACLE_SCHEMA = _schema(
-    verdict=_TEXT, recommendation=_TEXT | {"enum": list(get_args(Band))}, score=_SCORE, override_reason=_TEXT
+ORACLE_SCHEMA = object_schema(
+    {"verdict": _TEXT, "recommendation": _BAND, "score": _SCORE, "override_reason": _TEXT}
 )
 
 
@@ -65,7 +62,7 @@ def read_oracle(council: str, table: dict[str, Any]) -> OracleReply:
     if fault := _contradiction("recommendation", reply.recommendation, reply.score):
         raise Invalid(fault)
     if reply.recommendation == council:
-        return OracleReply(reply.score, reply.recommendation, reply.verdict)
+        return replace(reply, override_reason=None)
     if not reply.override_reason:
         raise Invalid(f"override_reason is empty, yet the council said {council}. It must say why.")
     return reply

@@ -1,7 +1,7 @@
 """From the voices' scores to the council's recommendation. No model has a say in this."""
 
 from collections.abc import Sequence
-from math import fsum, sqrt
+from statistics import fmean, pstdev
 from typing import Literal
 
 Band = Literal["go", "wait", "kill"]
@@ -15,21 +15,16 @@ def band(score: float) -> Band:
     return "go" if score >= GO_FROM else "kill" if score < KILL_BELOW else "wait"
 
 
-def mean(scores: Sequence[float]) -> float:
-    return fsum(scores) / len(scores)
-
-
 def agreement(scores: Sequence[float]) -> float:
     """1 − σ/50: 1 when all scores are equal, and 0 when half are 0 and half are 100."""
-    centre = mean(scores)
-    return max(0.0, 1 - sqrt(mean([(score - centre) ** 2 for score in scores])) / 50)
+    return 1 - pstdev(scores) / 50
 
 
 def recommend(scores: Sequence[float]) -> Recommendation:
     bands = [band(score) for score in scores]
     if 3 * min(bands.count("go"), bands.count("kill")) >= len(scores):
         return "split"
-    return band(mean(scores))
+    return band(fmean(scores))
 
 
 def dissents(score: float, recommendation: Recommendation) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import cycle
+from statistics import fmean
 from typing import Any
 
 from council_tui.common.errors import UsageError
@@ -128,7 +129,7 @@ def _with_verdict(result: DecisionResult) -> DecisionResult:
     return replace(
         result,
         recommendation=recommendation,
-        mean_score=tally.mean(scores),
+        mean_score=fmean(scores),
         agreement_score=tally.agreement(scores),
         winner=tally.winner(recommendation, result.options),
         dissenters=tuple(each.voice for each in result.counted if tally.dissents(each.score, recommendation)),

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from council_tui.common.text import one_line
 from council_tui.common.validation import Invalid
 from council_tui.engine.prompts import paragraphs, prompt
 from council_tui.engine.rubrics import REASON_KEY, TOP_SCORE, Rubric, key_of
+from council_tui.engine.structured import object_schema
 
 REASON_CHARACTERS = 300
 _REASON_KEYS = (REASON_KEY, "reasons", "reasoning", "rationale", "justification", "comment")
@@ -56,8 +57,8 @@ class Sheet:
         if bounded:
             reason["maxLength"], score["enum"] = REASON_CHARACTERS, list(range(TOP_SCORE + 1))
         # The reason comes first, so that the scores can follow from it.
-        marks = _object({REASON_KEY: reason} | {each.key: score for each in self.rubric.criteria})
-        return _object(dict.fromkeys(self.labels, marks))
+        marks = object_schema({REASON_KEY: reason} | {each.key: score for each in self.rubric.criteria})
+        return object_schema(dict.fromkeys(self.labels, marks))
 
     def read(self, reply: dict[str, Any]) -> dict[str, Marks]:
         """Marks for every label. Unknown keys are ignored, the judge's own totals among them."""
@@ -79,11 +80,6 @@ class Sheet:
         reasons = (fields.get(key) for key in _REASON_KEYS if key not in scores)
         reason = next((text for text in reasons if isinstance(text, str)), "")
         return Marks(scores, one_line(reason, 2 * REASON_CHARACTERS))
-
-
-def _object(properties: Mapping[str, Any]) -> dict[str, Any]:
-    required = list(properties)
-    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
 def _by_key(table: object) -> dict[str, Any]:
