@@ -21,6 +21,7 @@ _ARXIV = re.compile(
     r"(?P<id>(?:[a-z.-]+/)?[0-9][0-9.]*[0-9](?:v[0-9]+)?)(?:\.pdf)?/?(?:[?#].*)?",
     re.IGNORECASE,
 )
+_SIGNATURE = re.compile(r"(?i)([?&][\w-]*(?:sig|signature|token|key|secret|credential|auth|password)=)[^&#]*")
 _MOST_REDIRECTS = 10
 _BY_HAND = "download it in a browser and attach the file"
 
@@ -47,15 +48,16 @@ def url_in(source: str) -> str | None:
     return None
 
 
-def without_password(url: str) -> str:
-    return re.sub(r"://[^/?#]*@", "://", url, count=1)
+def without_secrets(url: str) -> str:
+    """The URL as it may be saved: without a password, or what signs a link to a private file."""
+    return _SIGNATURE.sub(r"\1", re.sub(r"://[^/?#]*@", "://", url, count=1))
 
 
 async def download(url: str, progress: Callable[[str], None]) -> Download:
     import httpx
 
     # A query may hold a signature, and the message may be logged.
-    shown = one_line(re.split("[?#]", without_password(url))[0], 200)
+    shown = one_line(re.split("[?#]", without_secrets(url))[0], 200)
     try:
         async with asyncio.timeout(GRACE_SECONDS) as deadline:
             return await _follow(url, shown, deadline, progress)
@@ -110,6 +112,9 @@ def _check_status(response: "httpx.Response", shown: str) -> None:
 async def _body(
     response: "httpx.Response", name: str, deadline: asyncio.Timeout, progress: Callable[[str], None]
 ) -> bytes:
+    # Unpacked twice, a few kilobytes become gigabytes before their size can be checked.
+    if "," in response.headers.get("content-encoding", ""):
+        raise UsageError(f"{name} came compressed more than once. Instead, {_BY_HAND}.")
     declared = int(response.headers.get("content-length", 0))
     check_bytes(name, declared)
     clock = asyncio.get_running_loop().time

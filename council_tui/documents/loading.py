@@ -11,7 +11,7 @@ from council_tui.common import limits
 from council_tui.common.errors import UsageError, did_you_mean
 from council_tui.common.text import clean, one_line
 from council_tui.documents.document import Document
-from council_tui.documents.fetching import download, url_in, without_password
+from council_tui.documents.fetching import download, url_in, without_secrets
 from council_tui.documents.paths import pasted_path
 from council_tui.documents.pdf import pdf_pages
 from council_tui.documents.plain import text_pages
@@ -33,7 +33,7 @@ async def load(source: str, *, progress: Progress | None = None, keep_pdf: bool 
         raise UsageError("There is nothing to attach. Give a path or a URL.")
     if url := url_in(source):
         file = await download(url, report)
-        origin = clean(without_password(url))
+        origin = clean(without_secrets(url))
         return await _document(file.name, file.data, origin, keep_pdf, report, file.media_type, file.encoding)
     path, data = await asyncio.to_thread(_read, source)
     return await _document(one_line(path.name), data, clean(str(path)), keep_pdf, report)

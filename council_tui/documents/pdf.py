@@ -15,14 +15,15 @@ from council_tui.documents.document import BLANK_PAGE
 from council_tui.documents.refusals import check_characters, check_pages
 
 if TYPE_CHECKING:
-    from pypdfium2 import PdfPage
+    from pypdfium2 import PdfObject, PdfPage
 
 # PDFium is not thread-safe, even on separate documents. Every call is made here, closing included.
 _PDFIUM = ThreadPoolExecutor(max_workers=1, thread_name_prefix="pdfium")
 
 _LINE_END_HYPHEN = "\ufffe"
 _LONGEST_STAMP = 120
-_SCAN_COVERAGE = 0.7
+_SCAN_COVERAGE = 0.6
+_STAMP_WORDS = re.compile(r"(page|of|p|seite|von)*|.*scann(ed|er).*")
 _MOST_ORNAMENTS = 10
 
 
@@ -94,15 +95,20 @@ def _is_picture(page: "PdfPage", *, has_text: bool) -> bool:
 
     width, height = page.get_size()
     shapes = list(page.get_objects())
-    images = [shape.get_bounds() for shape in shapes if isinstance(shape, PdfImage)]
+    images = {_outermost(shape).get_bounds() for shape in shapes if isinstance(shape, PdfImage)}
     if not has_text:
         return bool(images) or len(shapes) > _MOST_ORNAMENTS
     covered = sum((right - left) * (top - bottom) for left, bottom, right, top in images)
     return bool(covered >= _SCAN_COVERAGE * width * height)
 
 
+def _outermost(shape: "PdfObject") -> "PdfObject":
+    """What is inside a form has its bounds in the form's units, not in the page's."""
+    return _outermost(shape.container) if shape.container else shape
+
+
 def _only_stamped(pictures: dict[int, str]) -> set[int]:
     """The pictures with no text of their own: a page number, or a line that a scanner adds, is not that."""
     stamps = {index: re.sub(r"[\W\d]", "", text).lower() for index, text in pictures.items()}
     repeats = Counter(stamps.values())
-    return {index for index, stamp in stamps.items() if not stamp or "scanned" in stamp or repeats[stamp] > 1}
+    return {index for index, stamp in stamps.items() if _STAMP_WORDS.fullmatch(stamp) or repeats[stamp] > 1}

@@ -13,7 +13,6 @@ from council_tui.documents.refusals import check_characters, check_pages
 
 PAGE_CHARACTERS = 3_000
 
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;:]*[A-Za-z]")
 _UNSEEN = {"script", "style", "template", "noscript", "svg", "nav", "annotation"}
 _BLOCK = re.compile(r"p|br|div|li|tr|h[1-6]|d[dt]|pre|title|section|article|blockquote|figcaption")
 
@@ -33,7 +32,7 @@ def text_pages(name: str, data: bytes, *, encoding: str | None, web_page: bool) 
     check_characters(name, len(text))
     if web_page:
         text = _visible_text(text)
-    sheets = _COLOUR_CODE.sub("", text).rstrip().split("\f", limits.ATTACHMENT_PAGES)
+    sheets = text.rstrip().split("\f", limits.ATTACHMENT_PAGES)
     cut = (page for sheet in sheets for page in _pages(clean_lines(sheet)))
     pages = tuple(islice(cut, limits.ATTACHMENT_PAGES + 1))
     check_pages(name, len(pages))

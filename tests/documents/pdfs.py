@@ -12,6 +12,8 @@ class Scan:
     """A page that is one large image, perhaps with a line of text stamped on it."""
 
     stamp: str = ""
+    margin: int = 0
+    in_form: bool = False
 
 
 def make_pdf(*pages, password=None):
@@ -20,7 +22,7 @@ def make_pdf(*pages, password=None):
     An empty `password` encrypts the file, and lets anyone open it.
     """
     key, encryption = (None, b"") if password is None else _encryption(password)
-    kids = b" ".join(b"%d 0 R" % (5 + 2 * index) for index in range(len(pages)))
+    kids = b" ".join(b"%d 0 R" % (6 + 2 * index) for index in range(len(pages)))
     objects = [
         b"<< /Type /Catalog /Pages 2 0 R >>",
         b"<< /Type /Pages /Kids [%s] /Count %d >>" % (kids, len(pages)),
@@ -31,12 +33,13 @@ def make_pdf(*pages, password=None):
             key,
             b"/Subtype /Image /Width 2 /Height 2 /BitsPerComponent 8 /ColorSpace /DeviceGray",
         ),
+        _stream(5, b"/I Do", key, b"/Subtype /Form /BBox [0 0 1 1] /Resources << /XObject << /I 4 0 R >> >>"),
     ]
     for page in pages:
         number = len(objects) + 2
         objects.append(
             b"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents %d 0 R "
-            b"/Resources << /Font << /F 3 0 R >> /XObject << /I 4 0 R >> >> >>" % number
+            b"/Resources << /Font << /F 3 0 R >> /XObject << /I 4 0 R /W 5 0 R >> >> >>" % number
         )
         objects.append(_stream(number, _drawing(page), key))
 
@@ -52,7 +55,10 @@ def make_pdf(*pages, password=None):
 
 def _drawing(page):
     if isinstance(page, Scan):
-        return b"q 612 0 0 792 0 0 cm /I Do Q " + _drawing(page.stamp)
+        place = (612 - 2 * page.margin, 792 - 2 * page.margin, page.margin, page.margin)
+        return b"q %d 0 0 %d %d %d cm /%s Do Q " % (*place, b"W" if page.in_form else b"I") + _drawing(
+            page.stamp
+        )
     lines = b" ".join(b"<%s> Tj T*" % line.encode("cp1252").hex().encode() for line in page.splitlines())
     return b"BT /F 10 Tf 12 TL 40 760 Td %s ET" % lines
 

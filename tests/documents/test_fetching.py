@@ -17,7 +17,7 @@ PDF = make_pdf("One.", "Two.")
 @pytest.fixture
 async def site():
     """A web server on loopback. `site.serve(path, ...)` adds a page and returns its URL."""
-    pages, requests = {}, []
+    pages, requests, responders = {}, [], []
 
     def serve(path, body=b"", status=200, pause=0, **headers):
         lines = "".join(f"{name.replace('_', '-')}: {value}\r\n" for name, value in headers.items())
@@ -26,6 +26,7 @@ async def site():
         return url + path
 
     async def respond(reader, writer):
+        responders.append(asyncio.current_task())
         with suppress(ConnectionError, asyncio.CancelledError):
             requests.append((await reader.readuntil(b"\r\n\r\n")).decode())
             head, chunks, pause = pages[requests[-1].split()[1]]
@@ -39,6 +40,8 @@ async def site():
     async with await asyncio.start_server(respond, "127.0.0.1", 0) as server:
         url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
         yield SimpleNamespace(serve=serve, url=url, requests=requests)
+        for responder in responders:  # Closing the server waits for them.
+            responder.cancel()
 
 
 async def test_a_pdf_is_fetched_through_redirects_with_their_cookies(site):
@@ -72,6 +75,11 @@ async def test_a_web_page_is_read_as_its_visible_text(site):
         ("/a.pdf", {"status": 302, "location": "/a.pdf"}, "redirects without end"),
         ("/a.pdf", {"status": 302, "location": "file:///no/such/file"}, "only http and https"),
         ("/a.pdf", {"body": PDF, "content_length": 9999}, "broke off"),
+        (
+            "/a.pdf",
+            {"body": gzip.compress(gzip.compress(PDF)), "content_encoding": "gzip, gzip"},
+            "than once",
+        ),
         ("/a.pdf", {"content_length": 2**40}, "100 MB"),
         ("/a.pdf", {"body": repeat(b"x" * 2**20)}, "100 MB"),
     ],
@@ -94,6 +102,11 @@ async def test_a_password_in_a_url_is_neither_shown_nor_kept(site):
     with pytest.raises(UsageError, match="404") as refusal:
         await load(lost.replace("//", "//me:hunter2@"))
     assert "hunter2" not in str(refusal.value)
+
+
+async def test_the_signature_of_a_link_is_sent_but_not_kept(site):
+    url = site.serve("/a.pdf?id=7&X-Amz-Signature=hunter2", PDF)
+    assert (await load(url)).source == url.removesuffix("hunter2")
 
 
 async def test_an_outside_link_cannot_redirect_to_this_machine(site, monkeypatch):
