@@ -112,7 +112,7 @@ async def _events(question: Question) -> AsyncGenerator[Event, None]:
     estimate = None
     async with AsyncExitStack() as stack:
         stack.push_async_callback(close_providers, council.providers)
-        stack.enter_context(keeping(council, job, session=question.save, prediction=question.save))
+        stack.enter_context(keeping(council, job, question.save))
         stream = await stack.enter_async_context(Streaming(council, job))
         while events := await stream.take():
             for event in events:

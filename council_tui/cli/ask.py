@@ -89,7 +89,7 @@ class _Command:
         council, console = self._council, self._console
         if self._signal:
             raise asyncio.CancelledError
-        with keeping(council, job, session=save, prediction=True) as session_id:
+        with keeping(council, job, save) as session_id:
             # Printers go first, so that an event is out before any notice that keeping it gives rise to.
             council.listeners[:0] = (
                 [self._print_json]

@@ -72,7 +72,7 @@ class ProgressPrinter:
             cost = "Free"
         else:
             cost = f"Cost {dollars(done.cost_usd)}{', partly estimated' if exchange.cost_estimated else ''}"
-        decided = exchange.has_outcome and exchange.job.mode == "decision"
+        decided = session_id and exchange.has_outcome and exchange.job.mode == "decision"
         facts = _facts(
             cost,
             f"{done.seconds:.1f} s",

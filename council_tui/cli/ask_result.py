@@ -3,6 +3,7 @@
 from council_tui.cli.console import BOLD, Console
 from council_tui.common.text import markdown_text
 from council_tui.engine import events as ev
+from council_tui.engine.prompts import without_echoed_tags
 
 
 class ResultPrinter:
@@ -60,7 +61,10 @@ class ResultPrinter:
         self._console.write(words)
 
     def _finish(self, turn: ev.TurnDone) -> None:
-        if not turn.text.startswith(written := "".join(self._written)):
+        written = "".join(self._written)
+        if without_echoed_tags(written) == turn.text:
+            written = turn.text
+        elif not turn.text.startswith(written):
             # A pipe cannot be unwritten.
             self._console.write("\n\n---\n\n*The text above was the model's reasoning. Its answer:*\n\n")
             written = ""

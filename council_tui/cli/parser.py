@@ -56,7 +56,7 @@ def _add_lineup(parser: argparse.ArgumentParser, **more: Any) -> None:
     add("--mode", choices=MODES, metavar="MODE", help=", ".join(MODES))
     add("--council", metavar="NAME", help="use a saved council")
     add("--safe", action="store_true", help="call no model whose retention is required or unknown")
-    add("--no-save", action="store_true", help="do not save the conversation")
+    add("--no-save", action="store_true", help="save no conversation and log no prediction")
 
 
 def _add_ask(ask: argparse.ArgumentParser) -> None:

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import math
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -18,7 +19,6 @@ T = TypeVar("T")
 _UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # An editor may leave a byte-order mark, and a power cut a run of zeros.
 _PADDING = " \t\n\0\ufeff"
-_decode = json.JSONDecoder(strict=False).decode
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,15 @@ def read_records(path: Path, parse: Callable[[dict[str, Any]], T], *, version: i
         if "\ufffd" in line and "\ufffd".encode() not in raw:
             garbled.append(number)
     return Contents(records, _warning(path, damaged, first_cause, garbled, newer))
+
+
+def _number(written: str) -> float:
+    if not math.isfinite(number := float(written)):
+        raise ValueError(f"{written} is not a number")
+    return number
+
+
+_decode = json.JSONDecoder(strict=False, parse_float=_number, parse_constant=_number).decode
 
 
 def _refuse_utf_16(path: Path, start: bytes) -> None:

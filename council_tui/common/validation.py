@@ -46,6 +46,11 @@ def tidy(value: object, how: Callable[[Any], object], *names: str) -> None:
             object.__setattr__(value, name, how(held))
 
 
+def check_range(key: str, value: float | None, least: int, most: int) -> None:
+    if value is not None and not least <= value <= most:
+        raise Invalid(f"{key} must be between {least:,} and {most:,}.")
+
+
 def to_json(value: object) -> str:
     """One line of JSON. It is pure ASCII, so that no reader can split it at U+2028."""
     return _ENCODER.encode(value)

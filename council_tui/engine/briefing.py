@@ -80,10 +80,11 @@ class Briefing:
             return await asyncio.to_thread(work) if self.job.documents else work()
 
     async def fit_among_others(self, call: Call) -> Fitted:
-        """`fit`, with one context size for the calls that start together, so that a model loads once."""
+        """`fit`, with one context size for the calls that start together, so that a model loads once.
+
+        Every call waits alike, so that they reach the ledger in the order in which they began.
+        """
         fitted = await self.off_loop(lambda: self.fit(call))
-        if fitted.request.context is None:
-            return fitted
         await asyncio.sleep(0)
         async with self._in_turn:
             window = self._window(self.speakers[call.pid])

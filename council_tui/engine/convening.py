@@ -79,7 +79,7 @@ class Convening:
         kept = {key: turn for key, turn in again.turns.items() if key not in forget} if again else {}
         longest = max((most_tokens(turn.text) for turn in kept.values() if turn.ok), default=0)
         pricing = Pricing(briefing, await calls_left(mode, briefing, kept), longest)
-        estimate = await briefing.off_loop(pricing.estimate)
+        estimate = await briefing.off_loop(partial(pricing.estimate, mode.quorum))
         free_job = None
         if estimate.seats:
             briefing.check_closing_calls()

@@ -38,7 +38,7 @@ class Pricing:
         self._planned = _by_step(briefing.plan)
         self.called = {pid for call in calls for pid in (call.pid, *call.stand_ins)}
 
-    def estimate(self) -> Estimate:
+    def estimate(self, quorum: int) -> Estimate:
         speakers = [speaker for pid, speaker in self._briefing.speakers.items() if pid in self.called]
         retention = {
             each.who.host: kept
@@ -47,7 +47,6 @@ class Pricing:
             if each.who.data_retention == kept
         }
         steps = [(self._worst_by_pid(calls), len(calls)) for calls in _by_step(self._calls).values()]
-        first = next((self._worst(call) for call in self._calls if call.likely and not call.closing), 0)
         known = all(speaker.who.price for speaker in speakers)
         return Estimate(
             seats=tuple(
@@ -59,7 +58,7 @@ class Pricing:
             if known
             else None,
             likely_usd=total(map(self._likely, self._calls)) if known else None,
-            least_cap_usd=sum(self.closing_money().values(), Decimal(first)) if known else None,
+            least_cap_usd=self._least_cap(quorum) if known else None,
             hosts=tuple(reversed(retention)),
             retention=retention,
             files=tuple(document.summary for document in self._briefing.job.documents),
@@ -78,6 +77,12 @@ class Pricing:
         planned = self._planned.get((call.phase, call.round), [call])
         own = next((each for each in planned if each.pid == call.pid), planned[0])
         return self._task_bytes(own, tight and own.closing)
+
+    def _least_cap(self, quorum: int) -> Decimal:
+        """Calls reserve their money in the order of the plan, so the first few are sure to be made."""
+        opening = _by_step(call for call in self._calls if call.likely and not call.closing)
+        first = next(iter(opening.values()), [])[:quorum]
+        return sum([*map(self._worst, first), *self.closing_money().values()], Decimal(0))
 
     def _seat(self, speaker: Speaker, worst_by_step: Iterable[dict[str, Decimal]]) -> MeteredSeat:
         who = speaker.who

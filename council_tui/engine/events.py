@@ -82,7 +82,7 @@ class Estimate:
     worst_case_usd: Decimal | None
     likely_usd: Decimal | None
     least_cap_usd: Decimal | None
-    """The smallest cap that lets the run start: the worst case of its first and closing calls."""
+    """The smallest cap that lets the run start: the worst case of the fewest calls that give a result."""
     hosts: tuple[str, ...]
     retention: dict[str, Retention]
     """The weakest promise of each host that receives the text."""

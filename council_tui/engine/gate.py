@@ -110,7 +110,7 @@ def _within(cap: Decimal | None, estimate: Estimate) -> Decimal | None:
         )
     if estimate.least_cap_usd > cap:
         raise Refused(
-            f"The first and closing calls may cost {dollars(estimate.least_cap_usd)}, over the cap of "
+            f"The calls that a result needs may cost {dollars(estimate.least_cap_usd)}, over the cap of "
             f"{dollars(cap)}, so nothing was sent. Raise the cap, or lower the reply limit.",
             estimate,
             "capped",

@@ -78,6 +78,16 @@ class Run(Protocol):
 class Result(Protocol):
     """A dataclass of plain values, which is `result` in `round_done`."""
 
+    @property
+    def answered(self) -> int: ...
+
+    @property
+    def asked(self) -> int: ...
+
+    @property
+    def attendance(self) -> str:
+        """The two in words, from the function of this name."""
+
     def markdown(self) -> str:
         """The outcome for a person, without the turns that led to it."""
 
@@ -96,6 +106,8 @@ class Mode:
     """The question as every call of the run is given it."""
     blind: bool = False
     """Whether seats must not learn who said what."""
+    quorum: int = 1
+    """How many of the first calls a result needs. No run starts under a cap that cannot pay for them."""
 
 
 async def together(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:

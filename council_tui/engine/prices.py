@@ -1,7 +1,7 @@
 """What tokens cost."""
 
 from dataclasses import dataclass
-from decimal import ROUND_UP, Decimal
+from decimal import MAX_PREC, ROUND_UP, Context, Decimal
 
 _MILLION = 1_000_000
 
@@ -74,4 +74,4 @@ def dollars(amount: Decimal | None) -> str:
     if amount is None:
         return "unknown"
     step = Decimal("0.0001") if 0 < amount < Decimal("0.1") else Decimal("0.01")
-    return f"${amount.quantize(step, ROUND_UP):,}"
+    return f"${amount.quantize(step, ROUND_UP, Context(MAX_PREC)):,}"

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from council_tui.common import limits
 from council_tui.common.text import clean_block, one_line
-from council_tui.common.validation import NO_UNKNOWN_KEYS, Invalid, tidy
+from council_tui.common.validation import NO_UNKNOWN_KEYS, Invalid, check_range, tidy
 
 _RANGES = {
     "temperature": (0, 2),
@@ -48,8 +48,7 @@ class Seat:
         if not (self.provider and self.model):
             raise Invalid("A seat needs a provider and a model, as in ollama/llama3.2.")
         for key, (least, most) in _RANGES.items():
-            if (value := getattr(self, key)) is not None and not least <= value <= most:
-                raise Invalid(f"{key} must be between {least:,} and {most:,}.")
+            check_range(key, getattr(self, key), least, most)
         tidy(self, float, "temperature", "top_p")  # 1 and 1.0 must give a request the same fingerprint.
         if isinstance(self.keep_alive, str) and not _DURATION.fullmatch(self.keep_alive):
             raise Invalid('keep_alive must be seconds or a duration, as in 300 or "10m".')

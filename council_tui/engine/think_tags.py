@@ -4,6 +4,8 @@ import re
 
 _OPENING_TAGS = ("<think>", "<thinking>")
 _CODE_OR_TAG = re.compile(r"(`+|~{3,})|<(/?)think(?:ing)?>|\n\s*\n")
+_MENTION = re.compile(r"""(?:(?<=[ ("'“‘*])|(?<=>\.\.\.)|(?<=>…))</think(?:ing)?>(?:[)"'”’*,.;:?]| [a-z])""")
+"""A closing tag in the middle of a sentence, which is then about the tag."""
 
 
 class ThinkTags:
@@ -49,7 +51,7 @@ def without_stray_reasoning(answer: str) -> tuple[str, str]:
     """The answer and the reasoning of a whole reply whose tags stand later than its start.
 
     A first closing tag with no opening one ends reasoning too: the chat template held the opening tag.
-    Tags in code are left alone.
+    Tags in code, or that a sentence mentions, are left alone.
     """
     if "</think" not in answer:
         return answer, ""
@@ -65,6 +67,8 @@ def without_stray_reasoning(answer: str) -> tuple[str, str]:
             continue
         elif not slash:
             opened = opened or match
+        elif _MENTION.match(answer, match.start()):
+            opened = None
         elif opened or not thoughts:
             kept.append(answer[position : opened.start() if opened else 0])
             thoughts.append(answer[opened.end() if opened else 0 : match.start()])

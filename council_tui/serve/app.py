@@ -89,7 +89,7 @@ class Councils:
         self._sitting.append(council)
         try:
             # A client that has stopped reading is treated as one that has left.
-            with keeping(council, job, session=body.save and self._config.save, prediction=body.save):
+            with keeping(council, job, body.save and self._config.save):
                 async with Streaming(council, job) as stream:
                     with suppress(TimeoutError):
                         await send_events(stream, send)

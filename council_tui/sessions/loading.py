@@ -13,11 +13,12 @@ from council_tui.common.tokens import likely_tokens
 from council_tui.common.validation import validated
 from council_tui.documents.document import Document
 from council_tui.engine import events as ev
+from council_tui.engine.mode import Result
 from council_tui.engine.modes import load_mode
 from council_tui.engine.prices import Usage
 from council_tui.engine.transcript import INTERRUPTED, Exchange, Transcript, apply, interruption
 from council_tui.sessions.folder import find_log, path_of, saved_logs
-from council_tui.sessions.log_file import RENAMED, VERSION
+from council_tui.sessions.log_file import RENAMED, START_COPY, VERSION
 from council_tui.sessions.results import changed_by
 
 TITLE_CHARACTERS = 200
@@ -88,6 +89,10 @@ def _size_of(path: Path) -> int:
         raise cannot_read(path, error) from None
 
 
+def _result_of(exchange: Exchange, fields: object) -> Result:
+    return validated(load_mode(exchange.job.mode).result, fields)
+
+
 @dataclass
 class _Reader:
     transcript: Transcript = field(default_factory=Transcript)
@@ -108,7 +113,7 @@ class _Reader:
     def show_result(self) -> None:
         if (exchange := self.transcript.current) and self._result and not exchange.has_outcome:
             with suppress(UsageError):  # It is only a gauge or a scoreboard: the turns are all there.
-                exchange.result = validated(load_mode(exchange.job.mode).result, self._result)
+                exchange.result = _result_of(exchange, self._result)
 
     def end_run(self, done: ev.Done) -> None:
         for pid in list(self.transcript.speaking):
@@ -120,6 +125,11 @@ class _Reader:
 
     def _read(self, record: dict[str, Any]) -> None:
         kind = record["event"]
+        if kind == START_COPY:
+            running = self.transcript.current
+            if running and not running.used and running.job.id == record["job"]["id"]:
+                return  # The original was read.
+            kind = ev.CouncilStarted.event
         if kind == "document":
             self._documents[record["id"]] = validated(Document, record)
         elif kind == RENAMED:
@@ -138,7 +148,8 @@ class _Reader:
             case ev.CouncilStarted():
                 documents = tuple(filter(None, map(self._documents.get, record["documents"])))
                 event = replace(event, job=replace(event.job, documents=documents))
-                load_mode(event.job.mode)
+                if [who.pid for who in event.participants] != [*load_mode(event.job.mode).cast(event.job)]:
+                    raise ValueError("the participants are not those of the job")
             case ev.TurnStarted():
                 self._interrupt(event.pid)
             case ev.TurnStatus() if "prompt_tokens" in record:
@@ -149,8 +160,8 @@ class _Reader:
                     self._interrupt(event.pid)
                     apply(self.transcript, ev.TurnStarted(*key, fingerprint=""))
                 self._prompt_tokens.pop(event.pid, None)
-            case ev.RoundDone() | ev.ResultUpdated():
-                event = replace(event, result=validated(load_mode(event.mode).result, event.result))
+            case ev.RoundDone() | ev.ResultUpdated() if exchange := self.transcript.current:
+                event = replace(event, result=_result_of(exchange, event.result))
             case ev.Done():
                 self.end_run(event)
         apply(self.transcript, event)

@@ -11,7 +11,7 @@ from council_tui.engine import events as ev
 from council_tui.engine.council import Council
 from council_tui.engine.sizes import likely_prompt_tokens
 from council_tui.engine.transcript import Exchange
-from council_tui.sessions.log_file import LogFile
+from council_tui.sessions.log_file import START_COPY, LogFile
 from council_tui.sessions.results import changes
 
 if TYPE_CHECKING:
@@ -103,7 +103,9 @@ class SessionLog:
             if document.id not in self._documents:
                 self._documents.add(document.id)
                 self._file.add({"event": "document", "id": document.id, **fields_of(document)})
-        self._file.add(ev.record_of(event) | {"documents": [each.id for each in event.job.documents]})
+        start = ev.record_of(event) | {"documents": [each.id for each in event.job.documents]}
+        self._file.add(start)
+        self._file.add(start | {"event": START_COPY})
         self._write()
         if self.id != expected:
             self._untold.append(

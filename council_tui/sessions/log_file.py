@@ -3,15 +3,18 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from threading import Thread
 from typing import BinaryIO
 
-from council_tui.common.files import make_private, make_private_folder, private
+from council_tui.common.files import make_private, make_private_folder, private, sync
 from council_tui.common.jsonl import line_of
 from council_tui.sessions.folder import new_path
 from council_tui.sessions.locks import lock
 
 VERSION = 1
 RENAMED = "renamed"
+START_COPY = "start_copy"
+"""It repeats the `council_started` before it, without which no other record of the run can be shown."""
 _RENAMING = f'"event": "{RENAMED}"'.encode()
 
 
@@ -44,14 +47,21 @@ class LogFile:
 
     def release(self) -> None:
         # With half a record written, the rest must follow it directly.
-        if self._file and not self._waiting:
-            self._file.close()
-            self._file = None
+        if not self._waiting:
+            self._let_go()
 
     def close(self) -> None:
-        for file in filter(None, (self._file, self._known)):
-            file.close()
-        self._file = self._known = None
+        self._let_go()
+        if self._known:
+            self._known.close()
+            self._known = None
+
+    def _let_go(self) -> None:
+        if self._file:
+            self._file.close()
+            self._file = None
+            # The disk can take long. The screen does not wait for it, but the process's exit does.
+            Thread(target=sync, args=(self.path, self.path.parent), daemon=False).start()
 
     def _claim(self) -> BinaryIO:
         """This log, locked. If it is no longer ours alone, a new one that starts as a copy of our part."""

@@ -15,7 +15,7 @@ class Config:
 
     safe: bool = False
     save: bool = True
-    """Whether conversations are saved."""
+    """Whether conversations are saved, and verdicts logged as predictions."""
     bell: bool = True
     preload: bool = True
     """Whether the first seat's model is loaded while the user types, on local hosts."""

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from council_tui.common import limits
 from council_tui.common.errors import UsageError
-from council_tui.common.validation import NO_UNKNOWN_KEYS, Invalid
+from council_tui.common.validation import NO_UNKNOWN_KEYS, Invalid, check_range
 from council_tui.documents.document import Document
 from council_tui.engine.job import DEFAULT_ROUNDS, Job
 from council_tui.engine.modes import check_mode
@@ -53,9 +53,8 @@ class Lineup:
             check_mode(self.mode)
         except UsageError as error:
             raise Invalid(f"mode: {error}") from None
-        for key, most in (("rounds", limits.ROUNDS), ("max_tokens", limits.REPLY_TOKENS)):
-            if (value := getattr(self, key)) is not None and not 1 <= value <= most:
-                raise Invalid(f"{key} must be between 1 and {most:,}.")
+        check_range("rounds", self.rounds, 1, limits.ROUNDS)
+        check_range("max_tokens", self.max_tokens, 1, limits.REPLY_TOKENS)
         if len(self.seats) > limits.SEATS:
             raise Invalid(f"A council has at most {limits.SEATS} seats. Remove some.")
 

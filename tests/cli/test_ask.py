@@ -120,6 +120,27 @@ def test_replies_are_not_lost_when_there_is_no_result_and_no_session(server, ask
     assert "Apples." in err and "Bananas." in err
 
 
+def test_replies_are_not_lost_when_there_is_no_result_and_the_session_cannot_be_written(server, ask):
+    for model in ("m1", "m2"):
+        table.seat(server, model, score="No idea.")
+    data_dir().mkdir(parents=True)
+    (data_dir() / "sessions").touch()
+    _, _, err = ask("Which fruit?", "--mode", "panel", *seats("m1", "m2"))
+    assert "Apples." in err and "Bananas." in err and "--resume" not in err
+
+
+def test_a_decision_that_is_not_to_be_saved_leaves_nothing_on_disk(server, ask):
+    server.script("m1", playing(70, 80, 90, 80, 75))
+    status, _, err = ask("Resign?", "--mode", "decision", "--no-save", *seats("m1"))
+    assert status == 0 and "prediction" not in err and not data_dir().exists()
+
+
+def test_an_answer_in_echoed_tags_is_printed_once_and_not_called_reasoning(server, ask):
+    server.script("m1", '<reply from="m1">\nApples.\n</reply>')
+    _, out, _ = ask("Which fruit?", *seats("m1"))
+    assert out.count("Apples.") == 1 and "reasoning" not in out
+
+
 def test_an_attachment_is_sent_and_its_quotations_are_checked(server, ask, tmp_path):
     (path := tmp_path / "notes.txt").write_text("The orchard gave four tons of apples last year.")
     server.script("m1", 'It says "the orchard gave nine tons of pears in all" (p. 1).')

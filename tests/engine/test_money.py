@@ -2,6 +2,7 @@
 
 import threading
 from decimal import Decimal
+from itertools import accumulate
 
 import pytest
 from hypothesis import given
@@ -132,6 +133,25 @@ async def test_a_run_whose_first_and_closing_calls_do_not_fit_does_not_start(tab
     assert (done.status, table.called, table.events[0].event) == ("capped", [], "cost_gate")
 
 
+@pytest.mark.parametrize(("mode", "needed"), [("debate", 2), ("decision", 3)])
+@pytest.mark.parametrize("seats", [THREE, ("rented/m1", "rented/m2", "paid/m3")])
+async def test_the_least_cap_pays_for_as_many_answers_as_a_result_needs(table, server, mode, needed, seats):
+    def dearest(received):
+        usage = (len(received.text), reply_limit(received))
+        return Reply(voice(70) if received.schema else "Position: Postgres", usage=usage)
+
+    for model in ("m1", "m2", "m3"):
+        server.script(model, dearest)
+    least = (await estimate_for(table, *seats, mode=mode, domain=DOMAIN)).least_cap_usd
+    under(table, least - Decimal("1e-9"))
+    await table.ask(*seats, mode=mode, domain=DOMAIN)
+    assert table.called == []
+    under(table, least)
+    done = await table.ask(*seats, mode=mode, domain=DOMAIN)
+    assert done.result.answered == needed and done.cost_usd <= least
+    assert set(table.called[:needed]) == {"m1", "m2", "m3"} - ({"m3"} if needed == 2 else set())
+
+
 async def test_workers_are_left_out_so_that_the_closing_call_is_paid_for(table, server):
     for model in ("m1", "m2", "m3"):
         server.script(model, filling_the_limit)
@@ -144,10 +164,11 @@ async def test_workers_are_left_out_so_that_the_closing_call_is_paid_for(table, 
 
 async def test_parallel_calls_that_do_not_fit_together_take_turns(table, server):
     server.script("m1", "Position: yes")
-    under(table, "0.05")
+    under(table, "0.08")
     done = await table.ask(*["paid/m1"] * 4, mode="debate", rounds=1)
     moments = [event for event in table.events if getattr(event, "request", None) or event in table.endings]
-    assert [type(event) for event in moments] == [ev.TurnStatus, ev.TurnDone] * 4
+    running = list(accumulate(1 if isinstance(event, ev.TurnStatus) else -1 for event in moments))
+    assert (max(running), len(table.heard(ev.TurnDone)), running[-1]) == (2, 4, 0)
     assert done.status == "ok"
 
 

@@ -52,6 +52,19 @@ def test_reasoning_is_parted_from_the_answer(text, answer, reasoning):
     assert read([text])[0] == read(text)[0] == (answer, reasoning)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "R1 ends its reasoning with </think> and then answers.",
+        "Drop all between <think> and </think>. Keep the rest.",
+        'Split the reply at "</think>" first.',
+        "It wraps them in <think>...</think> tags.",
+    ],
+)
+def test_an_answer_about_think_tags_stays_whole(text):
+    assert read(text)[0] == (text, "")
+
+
 FRAGMENTS = ["<think>", "</think>", "<thinking>", "</thinking>", "<", "</", "think", ">", "`", "```", "a b"]
 FRAGMENTS += ["\n", " ", "\r\n", "\x1b", "\ud83d", "\ude42", "日"]
 

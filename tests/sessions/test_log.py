@@ -1,16 +1,19 @@
 """Saving a conversation, and getting it back."""
 
 import asyncio
+import os
 import stat
 from contextlib import contextmanager
 from dataclasses import replace
 from decimal import Decimal
+from operator import attrgetter
 from threading import Event
 
 import pytest
 
 from council_tui.common.errors import UsageError
 from council_tui.documents.document import Document
+from council_tui.engine.events import TurnKey
 from council_tui.engine.modes import MODES
 from council_tui.engine.seats import Seat
 from council_tui.engine.transcript import Transcript
@@ -131,6 +134,28 @@ async def test_a_log_cut_in_its_last_line_is_resumed_and_added_to(server):
     assert session.path == path
     assert [each.done.status for each in session.transcript.exchanges] == ["interrupted", "ok"]
     assert session.warning.count("Skipped") == 1 and "damaged line " in session.warning
+
+
+@pytest.mark.parametrize("run", range(3))
+async def test_a_damaged_start_of_a_question_or_a_retry_costs_nothing(server, run):
+    async with saving() as (council, log):
+        await council.ask(first := job("First?"))
+        await council.ask(job("Second?"))
+        await council.ask(first, [TurnKey("p2", "answer", 1)])
+    lines = path_of(log.id).read_text().splitlines()
+    at = [at for at, line in enumerate(lines) if '"council_started"' in line][run]
+    path_of(log.id).write_text("\n".join([*lines[:at], lines[at][:50], *lines[at + 1 :]]))
+    session = open_session()
+    assert f"line {at + 1} " in session.warning
+    assert as_json(session.transcript) == as_json(council.transcript)
+
+
+async def test_a_finished_run_is_flushed_to_the_disk(server, monkeypatch):
+    flushed, place_and_size = [], attrgetter("st_ino", "st_size")
+    monkeypatch.setattr(os, "fsync", lambda descriptor: flushed.append(place_and_size(os.fstat(descriptor))))
+    async with saving() as (council, log):
+        await council.ask(job())
+        await until(lambda: place_and_size(path_of(log.id).stat()) in flushed)
 
 
 async def test_half_a_surrogate_pair_is_saved_exported_and_sent_on(server):

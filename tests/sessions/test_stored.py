@@ -1,6 +1,7 @@
 """Logs as version 1 wrote them, whole and damaged. Every later version must open these."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -92,10 +93,9 @@ def test_a_log_cut_at_any_byte_keeps_every_whole_record(load, mode, data):
 def test_a_damaged_record_costs_no_other_answer(load, mode):
     lines = LOGS[mode].splitlines()
     for at, line in enumerate(lines):
-        if b'"council_started"' not in line:
-            session = load(b"\n".join([*lines[:at], line[:30], *lines[at + 1 :]]))
-            assert_usable(session, finished_in(lines[:at] + lines[at + 1 :]))
-            assert f"line {at + 1} " in session.warning
+        session = load(b"\n".join([*lines[:at], line[:30], *lines[at + 1 :]]))
+        assert_usable(session, finished_in(lines[:at] + lines[at + 1 :]))
+        assert f"line {at + 1} " in session.warning
 
 
 @settings(max_examples=200)
@@ -107,6 +107,32 @@ def test_a_wrong_value_in_one_question_leaves_the_next_whole(load, mode, data, w
     other = "panel" if mode == "debate" else "debate"
     session = load("".join(f"{json.dumps(each)}\n" for each in records).encode() + LOGS[other])
     assert SAYS[other] in as_markdown(session.transcript)
+
+
+@pytest.mark.parametrize(
+    ("mode", "event", "pattern", "wrong"),
+    [
+        ("conductor", "participant_turn_done", r'"total": [\d.]+', '"total": NaN'),
+        ("debate", "round_done", r'"similarity": [\d.]+', '"similarity": 1e999'),
+        ("debate", "council_started", '"pid": "p2"', '"pid": "p9"'),
+        ("debate", "council_started", '"mode": "debate"', '"mode": "decision"'),
+        ("panel", "round_done", '"clarity": "Clarity"', '"clarify": "Clarity"'),
+        ("decision", "round_done", r'"score": \d+', '"score": -800'),
+    ],
+)
+def test_a_record_that_is_json_and_makes_no_sense_is_skipped(load, mode, event, pattern, wrong):
+    lines = LOGS[mode].decode().splitlines()
+    at = next(at for at, line in enumerate(lines) if f'"event": "{event}"' in line)
+    others = lines[:at] + lines[at + 1 :]
+    lines[at] = re.sub(pattern, wrong, lines[at])
+    session = load("\n".join(lines).encode())
+    assert f"line {at + 1} " in session.warning
+    assert_usable(session, finished_in(others))
+
+
+def test_an_absurd_cost_is_shown_as_it_is(load):
+    session = load(LOGS["conductor"].replace(b'"cost_usd": 0.0,', b'"cost_usd": 1e30,'))
+    assert f"Total: ${2 * 10**30:,}.00" in as_markdown(session.transcript)
 
 
 def test_escape_sequences_in_a_log_reach_no_terminal(load):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from council_tui.common.text import markdown_table, markdown_text
+from council_tui.common.validation import check_range
 from council_tui.engine.decision.replies import Stance
 from council_tui.engine.decision.tally import Band, Recommendation, band, winner
 from council_tui.engine.prompts import paragraphs
@@ -73,6 +74,11 @@ class DecisionResult:
     oracle_error: str | None = None
     computed_at: str
     prediction_id: str
+
+    def __post_init__(self) -> None:
+        check_range("mean_score", self.mean_score, 0, 100)
+        for forecaster in filter(None, (*self.voices, self.oracle)):
+            check_range("score", forecaster.score, 0, 100)
 
     @property
     def counted(self) -> list[VoiceVerdict]:

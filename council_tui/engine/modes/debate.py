@@ -26,12 +26,13 @@ from council_tui.engine.prompts import paragraphs, prompt, quoted
 from council_tui.engine.summing_up import plan_summary, sum_up
 from council_tui.engine.transcript import Turn
 
+_LEAST_SEATS = 2
 _POSITION_TOKENS = 80
 
 
 def plan(job: Job) -> list[Call]:
     seats = len(job.seats)
-    if seats < 2:
+    if seats < _LEAST_SEATS:
         raise UsageError("A debate needs two seats, since one has nobody to agree with. Add another.")
     calls = []
     for number in range(1, job.rounds + 1):
@@ -81,11 +82,11 @@ class _Debate:
         turns = await together(self._argue(pid, number, replies) for pid in debaters)
 
         answered = [turn for turn in turns if turn.ok]
-        if len(self._stands) >= 2 and any(turn.state == "capped" for turn in self._turns):
+        if len(self._stands) >= _LEAST_SEATS and any(turn.state == "capped" for turn in self._turns):
             return "capped"
         if not answered:
             raise nobody_answered(turns)
-        if len(self._stands) < 2:
+        if len(self._stands) < _LEAST_SEATS:
             raise NoResult(f"Only {answered[0].who.name} answered, and a debate needs two. Retry the others.")
         if number >= job.least_rounds:
             if self._rounds[-1].converged:
@@ -171,4 +172,4 @@ def one_more_round(job: Job, played: int, remark: str = "") -> Job:
     return replace(job, rounds=played + 1, least_rounds=played + 1, remarks=remarks, sum_up_by=None)
 
 
-MODE = Mode(DebateResult, plan, run, blind=True)
+MODE = Mode(DebateResult, plan, run, blind=True, quorum=_LEAST_SEATS)

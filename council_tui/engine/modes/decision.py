@@ -206,4 +206,4 @@ def _domain(job: Job) -> Domain:
     return job.domain
 
 
-MODE = Mode(DecisionResult, plan, run, cast, brief, blind=True)
+MODE = Mode(DecisionResult, plan, run, cast, brief, blind=True, quorum=LEAST_VOICES)

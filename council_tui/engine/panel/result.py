@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from council_tui.common.text import markdown_table, markdown_text
+from council_tui.common.validation import Invalid, check_range
 from council_tui.documents.quotations import Quotation
 from council_tui.engine.panel.entries import tally
 from council_tui.engine.panel.ranking import Pair, Placing, Review
@@ -35,6 +36,14 @@ class PanelResult:
     """What a reader must know to trust the result."""
     quotations: tuple[Quotation, ...] = ()
     cut_short: bool = False
+
+    def __post_init__(self) -> None:
+        for placing in self.ranking:
+            if placing.scores.keys() != self.criteria.keys():
+                raise Invalid("The scores are not those of the rubric's criteria.")
+            for key, score in placing.scores.items():
+                check_range(key, score, 0, TOP_SCORE)
+            check_range("total", placing.total, 0, self.top_total)
 
     @property
     def top_total(self) -> int:
