@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 # httpx imports its own command line whenever click and rich are installed, which nearly doubles its cost.
 sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 
+_PRIVATE_DOMAINS = (".local", ".lan", ".internal", ".home.arpa")
+
 
 def ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
     """The address that `host` spells out, or None for a name."""
@@ -31,6 +33,13 @@ def is_loopback(host: str) -> bool:
     if address := ip_address(host):
         return address.is_loopback or address.is_unspecified
     return host.rstrip(".").lower() == "localhost"
+
+
+def is_private(host: str) -> bool:
+    """Whether `host` is this machine or one on the user's own network."""
+    if address := ip_address(host):
+        return not address.is_global
+    return is_loopback(host) or "." not in host or host.endswith(_PRIVATE_DOMAINS)
 
 
 def client_for(url: str) -> "httpx.AsyncClient":

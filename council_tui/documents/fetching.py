@@ -9,7 +9,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from council_tui.common import limits
 from council_tui.common.errors import UsageError
-from council_tui.common.http_client import client_for, ip_address, is_loopback
+from council_tui.common.http_client import client_for, is_private
 from council_tui.common.text import one_line
 from council_tui.documents.refusals import check_bytes
 
@@ -141,6 +141,4 @@ def _name(url: str) -> str:
 
 
 def _is_private(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    address = ip_address(host)
-    return is_loopback(host) or (address is not None and not address.is_global)
+    return is_private((urlsplit(url).hostname or "").rstrip("."))

@@ -8,13 +8,12 @@ from typing import Literal
 from urllib.parse import urlsplit
 
 from council_tui.common.errors import did_you_mean
-from council_tui.common.http_client import is_loopback
+from council_tui.common.http_client import is_loopback, is_private
 from council_tui.common.validation import NO_UNKNOWN_KEYS, Invalid
 from council_tui.engine.prices import FREE, Price
 from council_tui.engine.provider import ModelInfo, Retention
 from council_tui.providers.dialects import Dialect, dialect_for, dialects, name_says
 from council_tui.providers.keys import Key
-from council_tui.providers.urls import is_private
 
 WireProtocol = Literal["ollama", "chat", "responses", "anthropic"]
 

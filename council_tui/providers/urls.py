@@ -4,20 +4,12 @@ import re
 from urllib.parse import unquote, urlsplit
 
 from council_tui.common.errors import UsageError
-from council_tui.common.http_client import ip_address, is_loopback
+from council_tui.common.http_client import ip_address, is_private
 from council_tui.providers.keys import Key
 
 OLLAMA_PORT = 11434
 _ROUTE = re.compile(r"/(chat/completions|responses|messages|models)$")
-_PRIVATE_DOMAINS = (".local", ".lan", ".internal", ".home.arpa")
 _BIND_ADDRESSES = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}
-
-
-def is_private(host: str) -> bool:
-    """Whether `host` is this machine or one on the user's own network."""
-    if address := ip_address(host):
-        return not address.is_global
-    return is_loopback(host) or "." not in host or host.endswith(_PRIVATE_DOMAINS)
 
 
 def parse_base_url(text: str, protocol: str, setting: str) -> tuple[str, Key | None]:

@@ -109,11 +109,12 @@ async def test_the_signature_of_a_link_is_sent_but_not_kept(site):
     assert (await load(url)).source == url.removesuffix("hunter2")
 
 
-async def test_an_outside_link_cannot_redirect_to_this_machine(site, monkeypatch):
+@pytest.mark.parametrize("inside", [None, "http://wiki/private.pdf", "http://nas.lan/private.pdf"])
+async def test_an_outside_link_cannot_redirect_into_the_users_network(site, monkeypatch, inside):
     for name in ("no_proxy", "NO_PROXY"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("http_proxy", site.url)
-    site.serve("http://papers.invalid/a.pdf", status=302, location=site.serve("/private.pdf", PDF))
+    site.serve("http://papers.invalid/a.pdf", status=302, location=inside or site.serve("/private.pdf", PDF))
     with pytest.raises(UsageError, match="your own network"):
         await load("http://papers.invalid/a.pdf")
     assert len(site.requests) == 1
