@@ -31,7 +31,7 @@ class Action:
     step: str = ""
     """With these words, it is suggested as a next step after a run."""
     apt: "Callable[[CouncilApp], bool]" = when.always
-    """When it is worth a place in the footer or among the next steps."""
+    """When it is worth suggesting as a step or, if it is none, worth its place in the footer."""
     completer: str = ""
     """`module:function` that completes its slash command's argument."""
 
@@ -102,7 +102,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
     "App": (
         Action("new", "Start a new conversation", "commands.asking:new", "ctrl+n", available=when.settled, label="New"),
         Action("history", "Open the history", "commands.history:history", "ctrl+o", available=when.idle, label="History"),
-        Action("predictions", "Predictions and Brier scores", "commands.history:predictions", "ctrl+l", label="Predictions"),
+        Action("predictions", "Predictions and Brier scores", "commands.history:predictions", "ctrl+l", label="Predictions", step="Resolve it when you know", apt=when.decided),
         Action("models", "Ollama models: pull, load, unload", "workbench.commands:models", "f3"),
         Action("domains", "Edit the Decision domains", "decision.commands:edit_domains"),
         Action("theme", "Change the theme", "commands.general:theme"),

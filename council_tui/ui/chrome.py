@@ -46,13 +46,13 @@ def _status(controller: Controller) -> list[list[Part]]:
     status = [money]
     if controller.safe:
         status.append(("safe", "$text-success"))
+    if allowance and allowance.left is not None:
+        status.append((f"{dollars(max(allowance.left, Decimal(0)))} allowed", MUTED))
     if controller.predictions_due:
         status.append((f"{controller.predictions_due} due", "$text-accent"))
     if shown := controller.shown:
         seconds = shown.done.seconds if shown.done else time.monotonic() - controller.run_started
         status.append((clock(seconds), MUTED))
-    if allowance and allowance.left is not None:
-        status.append((f"{dollars(max(allowance.left, Decimal(0)))} allowed", MUTED))
     return [[part] for part in status]
 
 

@@ -53,6 +53,9 @@ class Dialog(ModalScreen[T]):
         }
         Input, OptionList, TextArea { border: none; padding: 0 1; background: $panel; }
         Input { height: 1; }
+        &:ansi Input > .input--selection {
+            color: ansi_default; background: ansi_default; text-style: reverse;
+        }
         OptionList, VerticalScroll { scrollbar-background: $surface; }
         Input:focus, OptionList:focus, TextArea:focus { border: none; }
         OptionList { height: auto; max-height: 16; padding: 0; background: transparent; }

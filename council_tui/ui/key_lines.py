@@ -72,7 +72,7 @@ def _split(app: "CouncilApp", scope: Scope, width: int) -> tuple[list[Action], l
     actions = [
         each
         for each in _in_reach(app, scope)
-        if each.label and each.apt(app) and each.id not in _ALWAYS_IN_FOOTER
+        if each.label and (each.step or each.apt(app)) and each.id not in _ALWAYS_IN_FOOTER
     ]
     if scope != "prompt":
         actions.sort(key=lambda each: (each.id not in ("panes", "stop"), each.scope != scope))

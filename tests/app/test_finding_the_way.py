@@ -33,6 +33,9 @@ async def test_a_message_covers_no_pane_and_replaces_the_last(server):
         await user.sees("Safe mode is off.", "╰──", "Ask a follow-up")
         assert user.told == "Safe mode is off."
         assert "Safe mode is off." in user.screen.splitlines()[-3]
+        await user.press("f2")
+        await user.until(lambda: user.app.main.has_class("-covered"))
+        assert not any(toast.display for toast in user.app.main.query("Toast"))
 
 
 async def test_the_main_keys_are_not_shown_behind_a_dialog(server):
@@ -93,6 +96,38 @@ async def test_the_comparison_is_still_a_table_at_eighty_columns(server, steady)
         await user.sees("This run", "─┼─", "Tok/s │ Total", "│ review ", "also shows In, First, Load")
 
 
+async def test_a_finished_outcome_is_shown_from_its_beginning(server):
+    hold, points = threading.Event(), "".join(f"- Point {n}\n" for n in range(40))
+    server.script("m1", "A draft.", Reply(pieces=[f"Use Postgres.\n\n{points}", "- Last"], hold=hold))
+    async with using("m1", "m2", mode="conductor", size=SMALL) as user:
+        await user.send("Go")
+        await user.sees("Point 39")
+        hold.set()
+        await user.sees("final answer · done", "Use Postgres.")
+
+
+async def test_what_is_left_of_an_allowance_stays_in_view_at_eighty_columns(server, monkeypatch):
+    monkeypatch.setattr("council_tui.ui.screens.gate.QUIET_SECONDS", 0)
+    for setting, value in {"BASE_URL": server.url, "PRICE_IN": "3", "PRICE_OUT": "15"}.items():
+        monkeypatch.setenv(f"OPENAI_COMPAT_{setting}", value)
+    server.add_model("big", listing={"context_length": 1_000_000})
+    async with using("compat/m1", size=SMALL) as user:
+        await user.send("Go")
+        await user.sees("Nothing has been sent")
+        await user.press("a")
+        await user.sees("This run's worst case is $0.")
+        await user.runs(user.press("5", "enter"))
+        await user.sees(" allowed")
+        await user.send("/add")
+        await user.sees("1M context")
+
+
+async def test_the_gauge_keeps_its_threshold_on_a_narrow_screen(server):
+    async with using("m1", "m2", mode="debate", size=(44, 16)) as user:
+        await user.ask("Go")
+        await user.sees("of 0.618")
+
+
 async def test_sixteen_seats_are_named_or_counted(server):
     async with using(*(seat("m1", name=f"Reader {n:02}") for n in range(1, 17)), size=SMALL) as user:
         await user.sees("● Reader 01", "+11 more")
@@ -121,6 +156,7 @@ async def test_asking_a_decision_again_keeps_its_date_and_the_users_estimate(ser
     async with using("m1", mode="decision") as user:
         await user.sees("What are you deciding?")
         await user.runs(user.burst(*"Quit?", "enter", *["tab"] * 5, *"30d", "tab", *"40", "enter"))
+        await user.sees("^l Resolve it when you know")
         first = user.exchange.job
         await user.runs(user.press("f5"))
         assert user.exchange.job is not first

@@ -1,7 +1,10 @@
 import threading
+from datetime import datetime
+from itertools import count
 
 import pytest
 
+from council_tui.ui.widgets.pane import Pane
 from tests.driving import LARGE, SMALL, User, make_app, seat
 from tests.scripted import Reply
 
@@ -66,10 +69,25 @@ async def matrix(user):
     await user.sees("Similarity")
 
 
+async def at_the_failure(user):
+    await ask(user)
+    await user.press("escape", "4", "escape")
+
+
 async def in_light(user):
     user.app.theme = "light"
     await ask(user)
     await user.press("escape", "2")
+
+
+class Ticking:
+    """A clock that starts on the same day in every picture."""
+
+    def __init__(self):
+        self._minutes = count()
+
+    def now(self, zone):
+        return datetime(2030, 6, 15, 9, next(self._minutes), tzinfo=zone)
 
 
 async def history(user):
@@ -92,7 +110,7 @@ EIGHT = (*TRIO, seat("broken"), *(seat(f"m{n}") for n in range(5, 9)))
 PICTURES = {
     "welcome-small": (SMALL, "roundtable", TRIO, nothing),
     "roundtable-small": (SMALL, "roundtable", TRIO, ask),
-    "eight-small": (SMALL, "roundtable", EIGHT, ask),
+    "eight-small": (SMALL, "roundtable", EIGHT, at_the_failure),
     "eight-large": (LARGE, "roundtable", EIGHT, ask),
     "conductor-small": (SMALL, "conductor", TRIO, ask),
     "conductor-light-large": (LARGE, "conductor", TRIO, in_light),
@@ -116,6 +134,7 @@ def test_the_app_looks_right(snap_compare, server, steady, monkeypatch, name):
     for setting, value in {"BASE_URL": server.url, "PRICE_IN": "3", "PRICE_OUT": "15"}.items():
         monkeypatch.setenv(f"OPENAI_COMPAT_{setting}", value)
     if name.startswith("history"):
+        monkeypatch.setattr("council_tui.engine.convening.datetime", Ticking())
         monkeypatch.setattr("council_tui.ui.history.columns.local_time", lambda _: "2030-06-15 09:30")
         monkeypatch.setattr(
             "council_tui.ui.history.columns.resuming", lambda _: "council --resume 0123456789ab"
@@ -136,6 +155,10 @@ def test_the_app_looks_right(snap_compare, server, steady, monkeypatch, name):
         user = User(pilot)
         await user.until(lambda: len(user.app.controller.infos) == len(seats))
         await act(user)
+        await user.settle()
+        # How far a pane has followed its text depends on how many frames the reply took.
+        for pane in user.app.main.query(Pane):
+            pane.action_scroll_home()
         await user.settle()
 
     assert snap_compare(make_app(*seats, mode=mode), terminal_size=size, run_before=run_before)

@@ -46,7 +46,7 @@ async def test_one_key_resolves_the_due_claim_and_another_undoes_it(three):
         text = await shown(pilot)
         assert text.index("Did this claim come true?") < text.rindex("The launch works")
         assert "Due 3 days ago" in text
-        assert "> no 2030-06-15 8 0.0064 The launch works" in await shown(pilot, "n")
+        assert "▸ no 2030-06-15 8 0.0064 The launch works" in await shown(pilot, "n")
         assert "Corrected from no: came true." in await shown(pilot, "y")
         assert outcomes() == {"old": "yes", "due": "yes"}
         await pilot.press("u")
@@ -137,7 +137,7 @@ async def test_a_change_that_was_not_saved_is_not_shown_as_made(three):
         with FileLock(f"{three.path}.lock"):
             text = await shown(pilot, "y")
         assert "Cannot save" in text
-        assert "> due" in text
+        assert "▸ due" in text
 
 
 async def test_a_damaged_line_is_told_and_an_unreadable_log_is_not_called_empty(three):

@@ -63,8 +63,10 @@ class GateScreen(Dialog[Approval | None]):
         elif self._estimate.worst_case_usd is None:
             self.dismiss(Approval("session"))
         else:
-            least = dollars(self._estimate.least_cap_usd)
-            hint = f"US dollars, for these seats, until you quit. Spending never passes it. At least {least}."
+            hint = (
+                "US dollars, for these seats, until you quit. Spending never passes it. "
+                f"This run's worst case is {dollars(self._estimate.worst_case_usd)}."
+            )
             self.app.push_screen(AskText("Allow up to", hint=hint, check=self._check), self._allow)
 
     def _check(self, text: str) -> None:

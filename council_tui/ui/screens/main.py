@@ -35,6 +35,7 @@ class MainScreen(Screen[None]):
         #header, #footer { background: $surface; }
         #asking { height: auto; background: $panel; }
         #caret { width: 3; }
+        &.-covered Toast { display: none; }
     }
     """
     BINDINGS = [*bindings_for("anywhere")]
@@ -142,6 +143,7 @@ class MainScreen(Screen[None]):
         as_seated = shown is not None and in_panes[: len(shown.job.seats)] == labels
         seats_in_view = self.roster.display or self.stage.zoomed or as_seated
         page, uncovered = controller.place.page, app.screen_stack[-1:] == [self]
+        self.set_class(not uncovered, "-covered")  # The screen on top shows the messages too.
         banner = view_of(shown.job.mode).banner if shown and not self.stage.zoomed else None
         parts = {
             "header": chrome.header(controller, full),

@@ -9,6 +9,7 @@ from council_tui.engine.prices import price_label
 from council_tui.engine.provider import ModelInfo, Provider
 from council_tui.engine.seats import Seat
 from council_tui.ui.screens.picker import Item, Picker
+from council_tui.ui.workbench.wording import context_words
 
 if TYPE_CHECKING:
     from council_tui.ui.app import CouncilApp
@@ -60,6 +61,6 @@ async def pick_models(
 
 
 def _item(provider: str, info: ModelInfo) -> Item:
-    context = f"{round(info.context / (1024 if info.context % 1024 == 0 else 1000))}K" if info.context else ""
+    context = context_words(info.context)
     details = (info.summary, context and f"{context} context", price_label(info.price))
     return Item(f"{provider}/{info.id}", f"{provider}/{info.id}", " · ".join(filter(None, details)))

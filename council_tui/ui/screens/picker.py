@@ -43,6 +43,7 @@ class Picker(Dialog[list[str] | None]):
     Picker { align-vertical: top; }
     Picker Box { width: 100; margin-top: 1; height: 100%; max-height: 26; }
     Picker OptionList { height: 1fr; max-height: 100%; text-wrap: nowrap; scrollbar-size-vertical: 1; }
+    Picker:ansi OptionList > .option-list--option-highlighted { text-style: reverse; }
     Picker .note { max-height: 6; }
     """
     BINDINGS = [

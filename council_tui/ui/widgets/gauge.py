@@ -9,6 +9,7 @@ from council_tui.ui.widgets.line import MUTED, Part, shortened
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
 _HEIGHTS = "▁▂▃▄▅▆▇█"
 _ONE_LINE_WIDTH = 120
+_LONG_BAR_WIDTH = 56
 _LEAST_CAMP_WIDTH = 14
 
 
@@ -16,7 +17,7 @@ def gauge(result: DebateResult, page: int, width: int) -> list[Part]:
     shown = result.rounds[min(page, len(result.rounds)) - 1]
     value = shown.similarity
     colour = "$text-success" if shown.converged else "$text-warning"
-    bar = _bar(value or 0, 21)
+    bar = _bar(value or 0, 21 if width >= _LONG_BAR_WIDTH else 8)
     mark = round(len(bar) * THRESHOLD)
     trend = "".join(
         _HEIGHTS[round(each.similarity * 7)] for each in result.rounds if each.similarity is not None

@@ -82,7 +82,9 @@ class Pane(MarkdownView):
             (state, STATE_STYLES.get(state, "")),
         )
         turn = self.card.turn
-        below = [*figures(turn), *(["▸ reasoning"] if turn.reasoning else [])] if turn else []
+        below = figures(turn) if turn else []
+        if turn and turn.reasoning:
+            below.insert(0, "▸ reasoning")
         self.border_subtitle = Content.assemble(
             *as_many_as_fit(([(each, MUTED)] for each in below), width, " · ")
         )

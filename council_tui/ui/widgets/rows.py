@@ -91,7 +91,7 @@ class Rows(ScrollView, Generic[T], can_focus=True):
             return Strip.blank(width, style.rich_style)
         line = self._draw(self.items[index], self.line_width)
         if index == self.cursor:
-            line, style = Content(f"> {line.plain}"), self.get_visual_style("rows--cursor")
+            line, style = Content(f"▸ {line.plain}"), self.get_visual_style("rows--cursor")
         else:
             line = line.pad_left(2)
         return Visual.to_strips(self, line.truncate(width, pad=True), width, 1, style)[0]

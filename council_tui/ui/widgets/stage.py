@@ -35,6 +35,7 @@ class Stage(Widget):
         self._active = 0
         self._chosen = False
         """Whether the user picked the active pane, which then stops following the speaker."""
+        self._outcome_is_live = False
         self._placed_for: object = None
         self._regions: list[Region | None] = []
 
@@ -99,11 +100,21 @@ class Stage(Widget):
             pane = self._panes[index]
             if region:
                 pane.show_card(card, self._key(index), self._colours.number(card.seat), region.width)
+        self._rewind_outcome()
         strip = []
         if None in self._regions:
             strip = tabs.strip([*map(self._tab, range(len(cards)))], self._active, self.size.width - 2)
         self._tab_of_part = [index for index, _ in strip]
         self._tabs.show([part for _, part in strip])
+
+    def _rewind_outcome(self) -> None:
+        """An outcome begins with its point, so once whole it goes back there, unless it is being read."""
+        outcome, was_live = self._scene.outcome, self._outcome_is_live
+        self._outcome_is_live = bool(outcome and outcome.turn and outcome.turn.running)
+        if outcome and was_live and not self._outcome_is_live:
+            pane = self._panes[len(self._cards) - 1]
+            if pane.following and not pane.has_focus:
+                pane.action_scroll_home()
 
     def _follow_speaker(self) -> None:
         cards = self._cards

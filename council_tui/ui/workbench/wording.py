@@ -18,7 +18,8 @@ def size_words(size: float) -> str:
 def context_words(tokens: int | None) -> str:
     if not tokens or tokens < 1000:
         return str(tokens or "")
-    return f"{round(tokens / (1024 if tokens % 1024 == 0 else 1000))}K"
+    thousands = round(tokens / (1024 if tokens % 1024 == 0 else 1000))
+    return f"{thousands}K" if thousands < 1000 else f"{round(thousands / 1000, 1):g}M"
 
 
 def download_words(model: str) -> str:
