@@ -20,6 +20,7 @@ from council_tui.common.files import PRIVATE, cannot_save
 from council_tui.common.jsonl import append_records
 from council_tui.common.text import one_line
 from council_tui.common.validation import to_json
+from council_tui.engine.seats import distinct_labels
 from council_tui.sessions.folder import path_of, saved_logs, sessions_dir
 from council_tui.sessions.locks import is_locked
 from council_tui.sessions.log_file import RENAMED, VERSION
@@ -155,7 +156,7 @@ def _read(session_id: str) -> tuple[str, str]:
     exchanges, cost = session.transcript.exchanges, session.transcript.cost_usd
     modes = dict.fromkeys(each.job.mode for each in exchanges)
     seats = [seat for each in exchanges for seat in each.job.seats]
-    labels = dict.fromkeys(seat.label for seat in seats)
+    labels = dict.fromkeys(label for each in exchanges for label in distinct_labels(each.job.seats))
     facts = {
         "title": session.title,
         "status": exchanges[-1].done and exchanges[-1].done.status,

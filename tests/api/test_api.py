@@ -9,8 +9,8 @@ import council_tui
 from council_tui import ModelInfo, NoResult, Price, ProviderError, Refused, Seat, UsageError, ask, deliberate
 from council_tui.common.paths import data_dir
 from council_tui.testing import ScriptedProvider, decision_script
-from tests.cli.running import write_setting
 from tests.scripted import Reply
+from tests.setting_up import write_setting
 
 PUBLIC = """
     Asking Audit ConductorResult CouncilError DebateResult DecisionResult Delta Domain Estimate Finish

@@ -49,10 +49,3 @@ def meter(server, monkeypatch):
     monkeypatch.setenv("OPENAI_COMPAT_BASE_URL", f"{server.url}/v1")
     monkeypatch.setenv("OPENAI_COMPAT_PRICE_IN", "1")
     monkeypatch.setenv("OPENAI_COMPAT_PRICE_OUT", "2")
-
-
-def write_setting(name, text):
-    from council_tui.common.paths import config_dir
-
-    (path := config_dir() / name).parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)

@@ -8,10 +8,11 @@ from council_tui.engine.seats import Seat
 from council_tui.predictions import PredictionLog
 from council_tui.settings.lineup import Lineup
 from council_tui.settings.memory import Memory, remember
-from tests.cli.running import events_in, meter, seats, write_setting
+from tests.cli.running import events_in, meter, seats
 from tests.decision.scripts import playing
 from tests.panel import table
 from tests.scripted import Reply
+from tests.setting_up import write_setting
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from council_tui.engine.seats import Seat
 from council_tui.settings.lineup import Lineup
 from council_tui.settings.memory import Memory, remember
 from tests.scripted import Reply, ScriptedServer
+from tests.setting_up import write_setting
 
 KEY = "sk-0123456789abcdef0123456789"
 
@@ -23,11 +24,6 @@ def check(server, capsys):
         return status, [line for line in out.splitlines() if line.startswith("  FIX")], out
 
     return check
-
-
-def write(name, text):
-    (config_dir() / name).parent.mkdir(parents=True, exist_ok=True)
-    (config_dir() / name).write_text(text)
 
 
 def test_a_healthy_setup_is_described_without_calling_a_model_or_writing(server, check, tmp_path):
@@ -57,7 +53,7 @@ def test_a_healthy_setup_is_described_without_calling_a_model_or_writing(server,
     ],
 )
 def test_a_broken_file_is_named_and_the_rest_is_still_checked(check, name, text, words):
-    write(name, text)
+    write_setting(name, text)
     status, [fix], out = check()
     assert status == 2
     assert name in fix

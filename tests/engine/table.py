@@ -1,6 +1,5 @@
 """A council whose providers are all one scripted server, and a record of what it reports."""
 
-import asyncio
 from decimal import Decimal
 
 from council_tui.documents.document import Document
@@ -127,9 +126,3 @@ def reply_limit(received):
 
 def window(received):
     return received.body["options"]["num_ctx"]
-
-
-async def eventually(condition):
-    async with asyncio.timeout(10):
-        while not condition():
-            await asyncio.sleep(0.005)

@@ -11,7 +11,8 @@ from council_tui.engine import events as ev
 from council_tui.engine.gate import Allowance, Approval
 from council_tui.engine.modes import MODES
 from tests.engine.chance import Host, random_job, seeds, text
-from tests.engine.table import Table, eventually
+from tests.engine.table import Table
+from tests.setting_up import until
 
 
 def mode_for(seed):
@@ -101,7 +102,7 @@ async def test_no_failure_or_cancellation_takes_spending_past_the_cap_or_leaves_
             undo()
             charged += done.cost_usd
             assert_orderly(table)
-            await eventually(lambda: server.open_streams == 0)
+            await until(lambda: server.open_streams == 0)
             assert max(host.billed, charged) <= cap
             if exchange := table.council.transcript.by_job_id.get(asked.id):
                 asked, forget = exchange.job, exchange.obstacles

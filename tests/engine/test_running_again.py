@@ -10,8 +10,9 @@ import pytest
 from council_tui.common.errors import UsageError
 from council_tui.engine import events as ev
 from council_tui.engine.gate import Approval
-from tests.engine.table import eventually, job, paper, reply_limit, seat
+from tests.engine.table import job, paper, reply_limit, seat
 from tests.scripted import Reply
+from tests.setting_up import until
 
 
 def stalling(text="Half of it"):
@@ -106,7 +107,7 @@ async def test_a_stopped_seat_keeps_its_text_and_the_run_goes_on_without_it(tabl
     assert (stopped.state, stopped.text, stopped.estimated) == ("stopped", "Half", True)
     assert stopped.cost_usd > 0 and "Half" not in table.prompts[1]
     assert (done.status, done.result.attendance) == ("ok", "1 of 2 answered")
-    await eventually(lambda: server.open_streams == 0)
+    await until(lambda: server.open_streams == 0)
 
 
 @pytest.mark.parametrize(("moment", "state"), [(ev.TurnStarted, "stopped"), (ev.TurnDone, "done")])
@@ -169,7 +170,7 @@ async def test_cancelling_at_the_gate_sends_nothing(table):
 async def test_a_caller_that_is_cancelled_still_ends_the_run_and_meanwhile_no_other_starts(table, server):
     server.script("m1", stalling())
     asking = asyncio.create_task(table.ask("m1"))
-    await eventually(lambda: table.heard(ev.Token))
+    await until(lambda: table.heard(ev.Token))
     with pytest.raises(UsageError, match="still answering"):
         await table.council.ask(job("m2"))
     asking.cancel()

@@ -1,14 +1,14 @@
 import pytest
 
-from tests.panel.table import Councils, seat_all
+from tests.panel.table import seat_all
+from tests.setting_up import making_councils
 
 
 @pytest.fixture
 async def councils(server):
     seat_all(server)
-    made = Councils()
-    yield made
-    await made.close()
+    async with making_councils() as make:
+        yield make
 
 
 @pytest.fixture

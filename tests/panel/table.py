@@ -3,11 +3,8 @@
 import json
 import re
 
-from council_tui.engine.gate import Gate
 from council_tui.engine.job import Job
 from council_tui.engine.seats import Seat
-from council_tui.settings.config import Config
-from council_tui.wiring import close_providers, council_for, providers_for
 
 KEYS = ("correctness", "clarity", "completeness", "academic_depth")
 ANSWERS = {"m1": "Apples.", "m2": "Bananas.", "m3": "Cherries.", "m4": "Dates."}
@@ -59,18 +56,3 @@ def calls(server, since=0):
 def job(count=3, provider="ollama", **options):
     seats = tuple(Seat(provider, f"m{number}") for number in range(1, count + 1))
     return Job(**{"question": "Which fruit?", "seats": seats, "mode": "panel", "id": "fixed"} | options)
-
-
-class Councils:
-    """Makes councils from the environment as it is then, and closes them."""
-
-    def __init__(self):
-        self._made = []
-
-    def __call__(self, gate=None):
-        self._made.append(council_for(providers_for(Config()), gate or Gate()))
-        return self._made[-1]
-
-    async def close(self):
-        for council in self._made:
-            await close_providers(council.providers)

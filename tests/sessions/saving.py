@@ -1,34 +1,28 @@
 """Councils that save, and scripted seats for every mode."""
 
-import asyncio
 import json
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 
 from council_tui.engine.gate import Allowance, Gate
 from council_tui.engine.seats import Seat
 from council_tui.sessions.folder import path_of
 from council_tui.sessions.log import SessionLog
-from council_tui.settings.config import Config
 from council_tui.settings.lineup import Lineup
-from council_tui.wiring import close_providers, council_for, providers_for
 from tests.decision.scripts import playing
 from tests.panel.table import seat_all
+from tests.setting_up import making_councils
 
 
 @asynccontextmanager
 async def saving(session=None):
     """A council with every cost approved, and its log. With a `session`, it goes on with that."""
-    gate = Gate(allowance=Allowance(None))
-    council = council_for(providers_for(Config()), gate, session and session.transcript)
-    log = SessionLog(council)
-    if session:
-        log.go_on_with(session)
-    council.listeners.append(log)
-    try:
-        yield council, log
-    finally:
-        log.close()
-        await close_providers(council.providers)
+    async with making_councils() as make:
+        council = make(Gate(allowance=Allowance(None)), session and session.transcript)
+        with closing(SessionLog(council)) as log:
+            if session:
+                log.go_on_with(session)
+            council.listeners.append(log)
+            yield council, log
 
 
 def job(question="Which fruit?", *models, mode="roundtable", **more):
@@ -61,9 +55,3 @@ def records(session_id):
 
 def said(transcript):
     return [[(turn.state, turn.text) for turn in each.turns.values()] for each in transcript.exchanges]
-
-
-async def until(condition):
-    async with asyncio.timeout(30):
-        while not condition():
-            await asyncio.sleep(0.01)

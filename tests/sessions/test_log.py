@@ -3,7 +3,7 @@
 import asyncio
 import os
 import stat
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from decimal import Decimal
 from operator import attrgetter
@@ -22,7 +22,8 @@ from council_tui.sessions.folder import path_of, saved_logs
 from council_tui.sessions.index import Index
 from council_tui.sessions.loading import open_session
 from tests.scripted import Reply
-from tests.sessions.saving import job, records, said, saved, saving, script_for, until
+from tests.sessions.saving import job, records, said, saved, saving, script_for
+from tests.setting_up import until
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -44,6 +45,12 @@ async def test_a_seat_with_whole_numbers_for_options_is_not_asked_twice(server):
     async with saving(session) as (council, _):
         await council.ask(session.last_run.job)
     assert len(server.chats) == 1
+
+
+async def test_one_model_in_two_seats_is_listed_as_two(server):
+    await saved(job("Why?", "m1", "m1"))
+    with closing(Index()) as index:
+        assert index.listing().summaries[0].seats == ("m1", "m1 (2)")
 
 
 async def test_a_log_is_private_versioned_and_free_of_keys(server, metered):

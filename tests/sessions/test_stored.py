@@ -10,14 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from council_tui.common.paths import data_dir
-from council_tui.engine.modes import MODES
 from council_tui.sessions.desk import Desk, Leftovers
 from council_tui.sessions.export import as_json, as_markdown
 from council_tui.sessions.loading import NoConversation, load_session
 from council_tui.ui.modes import view_of
 
 STORED = Path(__file__).parent / "version-1"
-LOGS = {mode: (STORED / f"{mode}.jsonl").read_bytes() for mode in MODES}
 SAYS = {
     "roundtable": "Crème brûlée can wait.",
     "conductor": "Pears are sweeter.",
@@ -25,6 +23,7 @@ SAYS = {
     "panel": "36 of 40",
     "decision": "Mean score 69/100",
 }
+LOGS = {mode: (STORED / f"{mode}.jsonl").read_bytes() for mode in SAYS}
 
 
 @pytest.fixture
@@ -50,7 +49,7 @@ def assert_usable(session, finished):
     assert all(view.scene(exchange, page + 1).cards for page in range(view.pages(exchange)))
 
 
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", LOGS)
 def test_a_stored_log_opens(load, mode):
     session = load(LOGS[mode])
     assert session.warning is None and session.last_run.done.status == "ok"
@@ -74,7 +73,7 @@ def test_a_stored_prompt_is_taken_over_even_with_the_end_of_an_older_one_behind_
 
 
 @settings(max_examples=200)
-@given(st.sampled_from([*MODES]), st.data())
+@given(st.sampled_from([*LOGS]), st.data())
 def test_a_log_cut_at_any_byte_keeps_every_whole_record(load, mode, data):
     log = LOGS[mode]
     cut = data.draw(st.integers(0, len(log)))
@@ -89,7 +88,7 @@ def test_a_log_cut_at_any_byte_keeps_every_whole_record(load, mode, data):
     assert session.interrupted == (not any(b'"event": "done"' in line for line in whole))
 
 
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", LOGS)
 def test_a_damaged_record_costs_no_other_answer(load, mode):
     lines = LOGS[mode].splitlines()
     for at, line in enumerate(lines):
@@ -99,7 +98,7 @@ def test_a_damaged_record_costs_no_other_answer(load, mode):
 
 
 @settings(max_examples=200)
-@given(st.sampled_from([*MODES]), st.data(), st.sampled_from([None, "x", -1, 1.5, [], [1], {}, {"a": 1}]))
+@given(st.sampled_from([*LOGS]), st.data(), st.sampled_from([None, "x", -1, 1.5, [], [1], {}, {"a": 1}]))
 def test_a_wrong_value_in_one_question_leaves_the_next_whole(load, mode, data, wrong):
     records = [*map(json.loads, LOGS[mode].splitlines())]
     record = data.draw(st.sampled_from(records))

@@ -5,6 +5,7 @@ from council_tui.common.errors import UsageError
 from council_tui.settings.config import Config, load_config
 from council_tui.wiring import close_providers, providers_for
 from tests.scripted import Reply, ScriptedServer
+from tests.setting_up import write_setting
 
 CLEAN = 'preload = false\ntheme = "light"\n\n[providers.lab]\nprotocol = "chat"\nbase_url = "http://box/v1"\n'
 
@@ -14,8 +15,8 @@ def test_with_no_file_the_defaults_hold():
 
 
 @pytest.mark.parametrize("text", ["", "\n\n", "# nothing yet\n", "\ufeff", "version = 1"])
-def test_an_empty_file_means_the_defaults(write, text):
-    write("config.toml", text)
+def test_an_empty_file_means_the_defaults(text):
+    write_setting("config.toml", text)
     assert load_config() == Config()
 
 
@@ -29,8 +30,8 @@ def test_an_empty_file_means_the_defaults(write, text):
         CLEAN.replace("false", '"false"'),
     ],
 )
-def test_a_file_reads_the_same_however_it_was_saved(write, text):
-    write("config.toml", text)
+def test_a_file_reads_the_same_however_it_was_saved(text):
+    write_setting("config.toml", text)
     config = load_config()
     assert (config.preload, config.theme, config.providers["lab"].base_url) == (
         False,
@@ -53,8 +54,8 @@ def test_a_file_reads_the_same_however_it_was_saved(write, text):
         pytest.param("#" * 2**21, "1 MB", id="huge"),
     ],
 )
-def test_a_fault_exits_2_and_names_the_file_and_the_key(write, server, capsys, content, words):
-    write("config.toml", content)
+def test_a_fault_exits_2_and_names_the_file_and_the_key(server, capsys, content, words):
+    write_setting("config.toml", content)
     assert main(["ask", "Why?", "-m", "ollama/m1"]) == 2
     said = capsys.readouterr().err
     assert "config.toml" in said
@@ -63,8 +64,8 @@ def test_a_fault_exits_2_and_names_the_file_and_the_key(write, server, capsys, c
 
 
 @pytest.mark.parametrize("key", ["api_key", "api_key_env", "protocol"])
-def test_a_key_pasted_into_the_file_is_never_quoted(write, key):
-    write("config.toml", f'[providers.lab]\n{key} = "sk-0123456789abcdef0123456789"')
+def test_a_key_pasted_into_the_file_is_never_quoted(key):
+    write_setting("config.toml", f'[providers.lab]\n{key} = "sk-0123456789abcdef0123456789"')
     with pytest.raises(UsageError) as refusal:
         load_config()
     assert "0123456789" not in str(refusal.value)
@@ -85,8 +86,8 @@ def test_ollama_host_is_completed(monkeypatch, host, url):
     assert providers_for(Config())["ollama"].endpoint.base_url == url
 
 
-def test_the_environment_beats_the_file(write, monkeypatch):
-    write("config.toml", '[providers.ollama]\nbase_url = "http://from-file:1"')
+def test_the_environment_beats_the_file(monkeypatch):
+    write_setting("config.toml", '[providers.ollama]\nbase_url = "http://from-file:1"')
     assert providers_for(load_config())["ollama"].endpoint.host == "from-file"
     monkeypatch.setenv("OLLAMA_HOST", "from-environment")
     assert providers_for(load_config())["ollama"].endpoint.host == "from-environment"

@@ -8,6 +8,7 @@ from council_tui.engine.seats import Seat
 from council_tui.settings.lineup import COUNCILS, Lineup
 from council_tui.settings.memory import Memory, memory_path, recall, remember
 from council_tui.settings.personas import personas
+from tests.setting_up import write_setting
 
 
 def optional(values):
@@ -61,8 +62,8 @@ def test_the_last_roster_is_recalled_as_it_was(lineup):
         '\ufeff[[seats]]\r\nprovider = "lab"\r\nmodel = " a/b "\r\n',
     ],
 )
-def test_a_seat_may_be_written_in_several_ways(write, text):
-    write("councils/mine.toml", text)
+def test_a_seat_may_be_written_in_several_ways(text):
+    write_setting("councils/mine.toml", text)
     assert COUNCILS.load("mine").seats == (Seat("lab", "a/b"),)
 
 
@@ -76,8 +77,8 @@ def test_a_seat_may_be_written_in_several_ways(write, text):
         ('seats = ["ollama/a", {model = "ollama/b", top_p = 7}]', "seats[2]: top_p must be between 0 and 1"),
     ],
 )
-def test_a_fault_in_a_council_names_the_file_and_the_remedy(write, text, words):
-    path = write("councils/mine.toml", text)
+def test_a_fault_in_a_council_names_the_file_and_the_remedy(text, words):
+    path = write_setting("councils/mine.toml", text)
     with pytest.raises(UsageError) as refusal:
         COUNCILS.load("mine")
     assert str(path) in str(refusal.value)
@@ -97,23 +98,23 @@ def test_my_council_takes_the_place_of_a_built_in_one():
 
 
 @pytest.mark.parametrize("name", ["../config", "a/b", "", ".hidden"])
-def test_a_name_is_never_a_path(write, name):
-    write("config.toml", "")
+def test_a_name_is_never_a_path(name):
+    write_setting("config.toml", "")
     with pytest.raises(UsageError, match="There is no council"):
         COUNCILS.load(name)
     with pytest.raises(UsageError, match="name is up to"):
         COUNCILS.save(name, Lineup())
 
 
-def test_my_personas_add_to_the_ready_ones_and_replace_them(write):
-    write("personas.toml", '\ufeffSceptic = "Doubt it."\r\n"Night owl" = """Two\r\nlines."""\r\n')
+def test_my_personas_add_to_the_ready_ones_and_replace_them():
+    write_setting("personas.toml", '\ufeffSceptic = "Doubt it."\r\n"Night owl" = """Two\r\nlines."""\r\n')
     briefs = personas()
     assert (briefs["Sceptic"], briefs["Night owl"]) == ("Doubt it.", "Two\nlines.")
     assert "optimist" in briefs["Optimist"]
 
 
-def test_a_persona_that_is_no_text_is_named(write):
-    write("personas.toml", "Lawyer = 1")
+def test_a_persona_that_is_no_text_is_named():
+    write_setting("personas.toml", "Lawyer = 1")
     with pytest.raises(UsageError, match=r"personas\.toml: Lawyer"):
         personas()
 

@@ -14,6 +14,7 @@ from council_tui.settings.lineup import COUNCILS, Lineup
 from council_tui.settings.personas import personas
 from council_tui.ui.keymap import Keymap
 from council_tui.wiring import providers_for
+from tests.setting_up import write_setting
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = [
@@ -30,21 +31,21 @@ def examples_with(*keys):
 
 
 @pytest.mark.parametrize("text", examples_with("providers", "keys", "preload", "theme", "bell", "save"))
-def test_a_documented_config_loads(write, text):
-    write("config.toml", text)
+def test_a_documented_config_loads(text):
+    write_setting("config.toml", text)
     config = load_config()
     assert set(config.providers) <= {*providers_for(config), "openai", "anthropic", "openrouter"}
     assert set(Keymap(config.keys).chosen) == set(config.keys)
 
 
 @pytest.mark.parametrize("text", [each for each in examples_with("mode", "seats") if "/" in each.values[0]])
-def test_a_documented_council_makes_a_job(write, text):
-    write("councils/example.toml", text)
+def test_a_documented_council_makes_a_job(text):
+    write_setting("councils/example.toml", text)
     assert COUNCILS.load("example").job("Why?").seats
 
 
-def test_the_documented_personas_load(write):
-    write("personas.toml", next(text for _, text in EXAMPLES if text.startswith("# personas.toml")))
+def test_the_documented_personas_load():
+    write_setting("personas.toml", next(text for _, text in EXAMPLES if text.startswith("# personas.toml")))
     assert "Night shift" in personas()
 
 

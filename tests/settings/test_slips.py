@@ -6,13 +6,14 @@ from council_tui.common.errors import UsageError
 from council_tui.settings.lineup import COUNCILS, Lineup
 from council_tui.settings.memory import Memory, memory_path, recall, remember
 from council_tui.settings.personas import personas
+from tests.setting_up import write_setting
 
 SEAT = '[[seats]]\nmodel = "ollama/a"\n'
 
 
 @pytest.mark.parametrize(("option", "mode"), [("rounds = 3", "debate"), ('domain = "quant"', "decision")])
-def test_an_option_implies_its_mode(write, option, mode):
-    write("councils/mine.toml", f"{option}\n{SEAT}")
+def test_an_option_implies_its_mode(option, mode):
+    write_setting("councils/mine.toml", f"{option}\n{SEAT}")
     assert COUNCILS.load("mine").mode == mode
 
 
@@ -35,8 +36,8 @@ def test_an_option_implies_its_mode(write, option, mode):
         ("seats = [" + '"a/b",' * 17 + "]", "at most 16 seats"),
     ],
 )
-def test_a_slip_is_named(write, text, words):
-    path = write("councils/mine.toml", text)
+def test_a_slip_is_named(text, words):
+    path = write_setting("councils/mine.toml", text)
     with pytest.raises(UsageError) as refusal:
         COUNCILS.load("mine")
     assert str(path) in str(refusal.value)
@@ -48,13 +49,13 @@ def test_a_council_saved_as_a_file_name_loads():
     assert COUNCILS.load("mine.toml").mode == "panel"
 
 
-def test_a_persona_brings_no_escape_sequence_to_the_screen(write):
-    write("personas.toml", '"A\\u001b[2J" = " b\\u009b\\n"')
+def test_a_persona_brings_no_escape_sequence_to_the_screen():
+    write_setting("personas.toml", '"A\\u001b[2J" = " b\\u009b\\n"')
     assert personas()["A[2J"] == "b"
 
 
-def test_an_empty_persona_is_refused(write):
-    write("personas.toml", 'Sceptic = ""')
+def test_an_empty_persona_is_refused():
+    write_setting("personas.toml", 'Sceptic = ""')
     with pytest.raises(UsageError, match="Sceptic is empty"):
         personas()
 
