@@ -4,7 +4,7 @@ import re
 
 _OPENING_TAGS = ("<think>", "<thinking>")
 _CODE_OR_TAG = re.compile(r"(`+|~{3,})|<(/?)think(?:ing)?>|\n\s*\n")
-_MENTION = re.compile(r"""(?:(?<=[ ("'“‘*])|(?<=>\.\.\.)|(?<=>…))</think(?:ing)?>(?:[)"'”’*,.;:?]| [a-z])""")
+_MENTION = re.compile(r"""(?:(?<=[ ("'“‘])|(?<=>\.\.\.)|(?<=>…))</think(?:ing)?>(?:[)"'”’,.;:?]| [a-z])""")
 """A closing tag in the middle of a sentence, which is then about the tag."""
 
 

@@ -39,6 +39,8 @@ def read(pieces):
         ("<think>Maybe B.</think>Use A.", "Use A.", "Maybe B."),
         ("\n<thinking>a < b</thinking>\n\nUse A.", "Use A.", "a < b"),
         ("Maybe B.</think>Use A.", "Use A.", "Maybe B."),
+        ("**Maybe B**</think>**Use A.**", "**Use A.**", "**Maybe B**"),
+        ("Maybe B. </think> Use A.", "Use A.", "Maybe B."),
         ("Well. <think>Maybe B.</think>Use A.", "Well. Use A.", "Maybe B."),
         ("<think></think>Use A.", "Use A.", ""),
         ("<think>It never ends", "", "It never ends"),
