@@ -14,6 +14,7 @@ from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from council_tui.common.errors import CouncilError
+from council_tui.ui.widgets.options import Options
 
 T = TypeVar("T")
 
@@ -125,7 +126,7 @@ class Choose(Dialog[str | None]):
     def compose(self) -> ComposeResult:
         with Box(self._title):
             labels = self._choices.items()
-            yield OptionList(*(Option(Content.assemble(label), key) for key, label in labels))
+            yield Options(*(Option(Content.assemble(label), key) for key, label in labels))
             yield Static(key_hints(("↑↓", "Move"), ("enter", "Choose"), ("esc", "Cancel")), classes="keys")
 
     def on_mount(self) -> None:

@@ -1,5 +1,6 @@
 import threading
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
@@ -48,6 +49,14 @@ async def test_menus_and_extreme_sizes_do_not_disturb_a_run(server):
         hold.set()
         await user.press("escape")
         await user.sees("The first word and the last.", "Result")
+
+
+@pytest.mark.parametrize("opening", ["ctrl+r", "ctrl+p", "f3"])
+async def test_the_page_keys_do_nothing_in_a_list_that_has_no_room(server, opening):
+    async with using("m1", "m2", "m3", size=(30, 3)) as user:
+        await user.press(opening, "down", "down", "pageup", "pagedown")
+        await user.pilot.resize_terminal(80, 24)
+        await user.sees("Move" if opening == "ctrl+p" else "m3")
 
 
 async def test_a_code_block_survives_focus_theme_and_zoom(server):

@@ -15,6 +15,7 @@ from council_tui.engine.domains import LEAST_VOICES, MOST_VOICES, Domain, Voice
 from council_tui.settings.catalogue import DOMAINS
 from council_tui.ui.dialogs import AskText, Box, Confirm, Dialog, key_hints
 from council_tui.ui.screens.form import Form, Row
+from council_tui.ui.widgets.options import Options
 
 
 class DomainEditor(Dialog[str | None]):
@@ -43,7 +44,7 @@ class DomainEditor(Dialog[str | None]):
         path = DOMAINS.paths().get(self._stem)
         self._file = path if path and path.parent == DOMAINS.folder else None
         """The user's own file, if that is what was opened."""
-        self._list = OptionList()
+        self._list = Options()
         self._note = Static(classes="note")
 
     def compose(self) -> ComposeResult:

@@ -13,6 +13,7 @@ from textual.widgets import Input, OptionList, Static
 
 from council_tui.ui.dialogs import Box, Dialog, Field, key_hints
 from council_tui.ui.widgets.line import MUTED, shortened
+from council_tui.ui.widgets.options import Options
 
 _MOST_SHOWN = 200
 
@@ -72,7 +73,7 @@ class Picker(Dialog[list[str] | None]):
         self._shown: list[Item] = []
         self._field = _Filter(placeholder="Type to filter")
         self._field.marks = several
-        self._list = OptionList()
+        self._list = Options()
         self._list.can_focus = False
         self._note = Static(Content(note), classes="note")
         self._note.display = bool(note)

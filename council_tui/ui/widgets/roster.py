@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from rich.cells import cell_len
 from textual.content import Content
-from textual.widgets import OptionList
 
 from council_tui.common.text import one_line
 from council_tui.engine.prices import price_label
@@ -15,6 +14,7 @@ from council_tui.ui.actions import bindings_for
 from council_tui.ui.seat_colours import SeatColours
 from council_tui.ui.turn_words import settings_words
 from council_tui.ui.widgets.line import MUTED, Part, shortened, width_of
+from council_tui.ui.widgets.options import Options
 
 WIDTH = 30
 _TEXT_WIDTH = WIDTH - 3
@@ -22,7 +22,7 @@ _LEAST_NAME_WIDTH = 10
 _RETENTION = RETENTION_WORDS | {"local": "local", "zero": "not kept"}
 
 
-class Roster(OptionList):
+class Roster(Options):
     DEFAULT_CSS = f"""
     Roster, Roster:focus {{
         width: {WIDTH}; height: 100%; max-height: 100%; padding: 0; scrollbar-size-vertical: 1;

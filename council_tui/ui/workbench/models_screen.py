@@ -18,6 +18,7 @@ from council_tui.providers.ollama import OllamaProvider
 from council_tui.ui.app import CouncilApp
 from council_tui.ui.commands.roster import add
 from council_tui.ui.dialogs import Box, Dialog, key_hints
+from council_tui.ui.widgets.options import Options
 from council_tui.ui.workbench.ask_keys import AskKeys
 from council_tui.ui.workbench.downloads import ask_and_fetch, fetch
 from council_tui.ui.workbench.shelves import HEADINGS, Entry, Shelf, aligned, column_widths
@@ -58,7 +59,7 @@ class ModelsScreen(Dialog[None]):
         """One for each option; None for a host's title."""
         self._lines: dict[int, Content] = {}
         self._drawn: object = None
-        self._headings, self._list, self._note = Static(id="headings"), OptionList(), Static(classes="note")
+        self._headings, self._list, self._note = Static(id="headings"), Options(), Static(classes="note")
 
     def compose(self) -> ComposeResult:
         with Box("Models"):
