@@ -70,17 +70,20 @@ class Bill:
             self.ledger.settle(self._reserved, Decimal(0))
             return Charge(Usage(), Decimal(0), False)
         reported, cost = (finish.usage, finish.cost_usd) if finish else (None, None)
-        usage, price = reported or sizes.guessed_usage(request, output), self.speaker.who.price
+        usage, price = _completed(reported or Usage(), request, output), self.speaker.who.price
+        estimated = usage != reported
         counted = cost
         if cost is None and price:
             cost = counted = price.cost(usage)
-            if not reported:
+            if estimated:
                 # The cap is a guarantee, so it counts the most that the host can have billed.
                 seen = most_tokens(output) + 1 if finish and not self.speaker.reasons else request.max_tokens
                 counted = self._worst_case(replace(request, max_tokens=min(seen, request.max_tokens)))
+                if reported:  # The half that it did report is a fact.
+                    counted = max(cost, counted)
                 cost = min(cost, counted)
         self.ledger.settle(self._reserved, counted or Decimal(0))
-        return Charge(usage, cost, reported is None)
+        return Charge(usage, cost, estimated)
 
     def _within(self, request: Request, task_bytes: int) -> Request:
         task = self.call.task
@@ -92,3 +95,12 @@ class Bill:
         if not self.speaker.who.metered:
             return Decimal(0)
         return self.speaker.worst_case(sizes.most_prompt_tokens(request), request.max_tokens)
+
+
+def _completed(usage: Usage, request: Request, output: str) -> Usage:
+    """A host may count the prompt or the reply alone. What it left out is guessed, and never free."""
+    if not usage.prompt_tokens:
+        usage = replace(usage, input_tokens=sizes.guessed_usage(request, "").input_tokens)
+    if output and not usage.output_tokens:
+        usage = replace(usage, output_tokens=sizes.guessed_usage(request, output).output_tokens or 1)
+    return usage

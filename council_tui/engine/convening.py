@@ -57,8 +57,10 @@ class Convening:
         finally:
             gate.record(ledger.spent)
         self.emit(RoundDone(job.mode, result))
-        # A mode with a closing call has given its answer, whatever was skipped on the way.
-        if ledger.refused and not any(call.closing for call in briefing.plan):
+        # A run that reached its closing call has given its answer, whatever was skipped on the way.
+        closing = {call.phase for call in briefing.plan if call.closing}
+        turns = self.council.transcript.by_job_id[job.id].turns
+        if ledger.refused and not any(key.phase in closing for key in turns):
             return Done("capped", "The cap stopped the run early.", result=result)
         return Done("ok", result=result)
 

@@ -160,3 +160,9 @@ async def test_a_job_that_cannot_run_is_refused_before_any_event(table, server, 
 def test_a_job_past_a_limit_is_refused(seats, options, words):
     with pytest.raises(UsageError, match=words):
         job(*["m1"] * seats, **options)
+
+
+async def test_debaters_who_only_repeat_a_reply_with_no_position_do_not_converge(table, server):
+    server.script("m1", "Postgres suits a small team that knows SQL and has little time to spare.")
+    done = await table.ask("m1", "m1", mode="debate", rounds=1)
+    assert (done.result.ending, done.result.similarity) == ("out_of_rounds", 0)

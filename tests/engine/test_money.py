@@ -83,7 +83,7 @@ async def test_the_free_seats_are_not_offered_when_they_cannot_run_alone(table):
 
 
 async def test_an_allowance_is_drawn_down_and_asks_again_when_it_runs_low(table, server):
-    server.script("m1", Reply("Yes.", usage=(0, 2000)))
+    server.script("m1", Reply("Yes.", usage=(5, 1999)))
     table.approval, asked = Approval("session", Decimal("0.10")), []
     for _ in range(4):
         await table.ask("paid/m1")
@@ -150,6 +150,14 @@ async def test_the_least_cap_pays_for_as_many_answers_as_a_result_needs(table, s
     done = await table.ask(*seats, mode=mode, domain=DOMAIN)
     assert done.result.answered == needed and done.cost_usd <= least
     assert set(table.called[:needed]) == {"m1", "m2", "m3"} - ({"m3"} if needed == 2 else set())
+
+
+@pytest.mark.parametrize("mode", ["conductor", "panel"])
+async def test_one_seats_answer_under_a_cap_is_not_passed_off_as_the_councils(table, server, mode):
+    server.script("m1", filling_the_limit)
+    under(table, (await estimate_for(table, *THREE, mode=mode)).least_cap_usd)
+    done = await table.ask(*THREE, mode=mode)
+    assert (done.status, done.result.attendance, table.called) == ("capped", "1 of 3 answered", ["m1"])
 
 
 async def test_workers_are_left_out_so_that_the_closing_call_is_paid_for(table, server):

@@ -209,3 +209,13 @@ async def test_our_own_tags_around_an_answer_are_dropped_unless_asked_for(
     server.script("m1", said)
     assert (await table.ask("m1", question=question)).result.replies[0].text == answer
     assert "<" not in server.chats[0].body["messages"][0]["content"]
+
+
+@every_protocol
+@pytest.mark.parametrize("usage", [(1000, 0), (0, 100)])
+async def test_the_half_of_the_usage_that_a_host_leaves_out_is_estimated(table, server, provider, usage):
+    server.script("m1", Reply("Two words", usage=usage))
+    await table.ask(f"{provider}/m1")
+    (ending,) = table.endings
+    assert ending.estimated and ending.usage.input_tokens and ending.usage.output_tokens
+    assert ending.usage.input_tokens == 1000 or ending.usage.output_tokens == 100

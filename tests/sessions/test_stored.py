@@ -113,6 +113,7 @@ def test_a_wrong_value_in_one_question_leaves_the_next_whole(load, mode, data, w
     [
         ("conductor", "participant_turn_done", r'"total": [\d.]+', '"total": NaN'),
         ("debate", "round_done", r'"similarity": [\d.]+', '"similarity": 1e999'),
+        ("debate", "round_done", r'"similarity": [\d.]+', '"similarity": 17'),
         ("debate", "council_started", '"pid": "p2"', '"pid": "p9"'),
         ("debate", "council_started", '"mode": "debate"', '"mode": "decision"'),
         ("panel", "round_done", '"clarity": "Clarity"', '"clarify": "Clarity"'),

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Literal
 
 from council_tui.common.text import counted, markdown_text, one_line
+from council_tui.common.validation import check_range
 from council_tui.engine.convergence.camps import camps
 from council_tui.engine.convergence.measure import THRESHOLD
 from council_tui.engine.prompts import paragraphs
@@ -53,6 +54,9 @@ class Round:
     """That of the least similar pair; None until there are two positions."""
     camps: tuple[Camp, ...]
 
+    def __post_init__(self) -> None:
+        check_range("similarity", self.similarity, 0, 1)
+
     @property
     def converged(self) -> bool:
         speakers = sum(not stand.carried for stand in self.stands)
@@ -94,6 +98,9 @@ class DebateResult:
     asked: int
     attendance: str
     summary: str = ""
+
+    def __post_init__(self) -> None:
+        check_range("similarity", self.similarity, 0, 1)
 
     @property
     def headline(self) -> str:

@@ -26,6 +26,7 @@ from council_tui.engine.prompts import paragraphs, prompt, quoted
 from council_tui.engine.summing_up import plan_summary, sum_up
 from council_tui.engine.transcript import Turn
 
+_LONGEST_BARE_POSITION = 8
 _LEAST_SEATS = 2
 _POSITION_TOKENS = 80
 
@@ -127,7 +128,10 @@ class _Debate:
         reply = quoted_reply(turn, label, text)
         if (position := self._if_an_answer(position_of(turn.text))) is None:
             follow_up = await self._turn(_ask_position(pid, number, quoted("reply", text)))
-            stated = stated_position(follow_up.text) if follow_up.ok and not follow_up.hit_limit else None
+            # A seat that only says its whole reply again has not named a position.
+            echoed = follow_up.text == turn.text and len(turn.text.split()) > _LONGEST_BARE_POSITION
+            heeded = follow_up.ok and not (follow_up.hit_limit or echoed)
+            stated = stated_position(follow_up.text) if heeded else None
             if position := self._if_an_answer(stated):
                 reply = quoted_reply(turn, label, f"{text}\n\nPosition: {position}")
         last_line = self._last_lines.get(pid)
