@@ -117,6 +117,9 @@ def test_a_wrong_value_in_one_question_leaves_the_next_whole(load, mode, data, w
         ("debate", "council_started", '"pid": "p2"', '"pid": "p9"'),
         ("debate", "council_started", '"mode": "debate"', '"mode": "decision"'),
         ("panel", "round_done", '"clarity": "Clarity"', '"clarify": "Clarity"'),
+        ("debate", "round_done", r'"rounds": \[', '"rounds": [], "old": ['),
+        ("decision", "round_done", '"recommendation": "go"', '"recommendation": "yes"'),
+        ("decision", "round_done", r'"agreement_score": [\d.]+', '"agreement_score": null'),
         ("decision", "round_done", r'"score": \d+', '"score": -800'),
     ],
 )

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Literal
 
 from council_tui.common.text import counted, markdown_text, one_line
-from council_tui.common.validation import check_range
+from council_tui.common.validation import Invalid, check_range
 from council_tui.engine.convergence.camps import camps
 from council_tui.engine.convergence.measure import THRESHOLD
 from council_tui.engine.prompts import paragraphs
@@ -101,6 +101,8 @@ class DebateResult:
 
     def __post_init__(self) -> None:
         check_range("similarity", self.similarity, 0, 1)
+        if not self.rounds:
+            raise Invalid("A debate has at least one round.")
 
     @property
     def headline(self) -> str:

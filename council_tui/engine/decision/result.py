@@ -1,9 +1,10 @@
 """The result of a Decision. Its fields are public: docs/decision.md lists them."""
 
 from dataclasses import dataclass
+from typing import get_args
 
 from council_tui.common.text import markdown_table, markdown_text
-from council_tui.common.validation import check_range
+from council_tui.common.validation import Invalid, check_range
 from council_tui.engine.decision.replies import Stance
 from council_tui.engine.decision.tally import Band, Recommendation, band, winner
 from council_tui.engine.prompts import paragraphs
@@ -76,6 +77,9 @@ class DecisionResult:
     prediction_id: str
 
     def __post_init__(self) -> None:
+        figures = (self.mean_score, self.agreement_score)
+        if self.recommendation and (self.recommendation not in get_args(Recommendation) or None in figures):
+            raise Invalid("A verdict is go, wait, kill or split, with a mean score and an agreement.")
         check_range("mean_score", self.mean_score, 0, 100)
         for forecaster in filter(None, (*self.voices, self.oracle)):
             check_range("score", forecaster.score, 0, 100)
