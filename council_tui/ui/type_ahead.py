@@ -37,7 +37,7 @@ class TypeAhead:
             return True
         if not self._only_types(event):
             self._pacing = True
-            self._app.run_worker(self._pace(), group="type-ahead")
+            self._app.run_worker(self._pace, group="type-ahead")  # type: ignore[arg-type]
         return False
 
     def _only_types(self, event: events.Event) -> bool:

@@ -128,6 +128,17 @@ async def test_the_gauge_keeps_its_threshold_on_a_narrow_screen(server):
         await user.sees("of 0.618")
 
 
+async def test_seats_on_one_long_model_name_keep_what_tells_them_apart(server):
+    server.add_model(model := "a-model-with-a-long-name:135m")
+    async with using(*(seat(model, temperature=n) for n in (0, 1, 2)), size=SMALL) as user:
+        await user.sees("… (2)", "… (3)")
+        await user.ask("Go")
+        await user.sees("… (2) · temp 1 · done")
+        await user.press("escape", "1", "ctrl+f")
+        await user.until(lambda: "temp 1" not in user.screen)
+        await user.sees("… (2)", "… (3)")
+
+
 async def test_sixteen_seats_are_named_or_counted(server):
     async with using(*(seat("m1", name=f"Reader {n:02}") for n in range(1, 17)), size=SMALL) as user:
         await user.sees("● Reader 01", "+11 more")

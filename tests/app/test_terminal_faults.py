@@ -59,6 +59,16 @@ async def test_the_page_keys_do_nothing_in_a_list_that_has_no_room(server, openi
         await user.sees("Move" if opening == "ctrl+p" else "m3")
 
 
+async def test_the_prompt_and_a_form_survive_any_width(server):
+    async with using("m1", size=(80, 24)) as user:
+        for keys in ([], ["ctrl+r", "e"]):
+            await user.press(*keys)
+            for width in (*range(1, 7), *range(20, 25), 80):
+                await user.pilot.resize_terminal(width, 24)
+                assert len(user.screen.splitlines()) == 24
+        await user.sees("Keep loaded")
+
+
 async def test_a_code_block_survives_focus_theme_and_zoom(server):
     server.script("m1", Reply(pieces=["``", "`python\nde", "f f():\n    ret", "urn 1\n`", "``"]))
     async with using("m1", "m2") as user:

@@ -15,6 +15,12 @@ def quick_keys(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
+def patient_suggestions(monkeypatch):
+    """So that a busy machine shows the same words as an idle one."""
+    monkeypatch.setattr("council_tui.ui.workbench.missing._SUGGESTION_SECONDS", 10)
+
+
+@pytest.fixture(autouse=True)
 def hub(monkeypatch):
     """A scripted hub that serves the default model, on a machine where it could run."""
     monkeypatch.setattr(embedded_hub, "MODEL", download.DEFAULT_MODEL.id)

@@ -7,7 +7,7 @@ from rich.cells import cell_len, set_cell_size
 from council_tui.engine.panel.ranking import Placing
 from council_tui.engine.panel.result import PanelResult
 from council_tui.engine.rubrics import TOP_SCORE
-from council_tui.ui.widgets.line import MUTED, Part, as_many_as_fit, shortened, width_of
+from council_tui.ui.widgets.line import MUTED, Part, as_many_as_fit, shortened, shortened_name, width_of
 
 _WIDE = 100
 _MOST_ROWS, _MOST_WIDE_ROWS = 4, 8
@@ -39,7 +39,7 @@ def scoreboard(result: PanelResult, doing: Sequence[Part], width: int) -> list[P
     parts.append((f"\n{head}{'  Reason' * with_reasons}", MUTED))
     for each in rows:
         mark = _OWN_MODEL * each.own_model
-        name = set_cell_size(shortened(each.name, seat_width - len(mark)) + mark, seat_width)
+        name = set_cell_size(shortened_name(each.name, seat_width - len(mark)) + mark, seat_width)
         parts += [(f"\n{each.label} ", "bold"), (name, f"seat:{each.name}")]
         parts += (
             (_right(_number(each.scores[key]), room), _style(each.scores[key]))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from textual import events
 from textual.message import Message
+from textual.strip import Strip
 from textual.widgets import TextArea
 
 from council_tui.common.text import clean_lines
@@ -30,6 +31,10 @@ class Area(TextArea):
 
     def submit(self) -> None:
         self.post_message(self.Submitted(self.text))
+
+    def render_line(self, y: int) -> Strip:
+        # Textual's own crashes if it must wrap the placeholder to no width.
+        return super().render_line(y) if self.content_size.width else Strip.blank(0)
 
     def on_key(self, event: events.Key) -> None:
         # Not bindings: those run on the app's queue, and can overtake the letters typed just before.

@@ -15,6 +15,7 @@ Part = tuple[str, str]
 
 MUTED = "$text-muted"
 KEY = "bold $text-accent"
+_LEAST_NAME_WIDTH = 4
 
 
 class Line(Widget):
@@ -63,6 +64,15 @@ def width_of(parts: Iterable[Part]) -> int:
 
 def shortened(text: str, width: int) -> str:
     return text if cell_len(text) <= width else set_cell_size(text, max(width - 1, 0)).rstrip() + "…"
+
+
+def shortened_name(name: str, width: int) -> str:
+    """A numbered seat keeps its number and what follows, as those are what tell it from its twins."""
+    start, bracket, end = name.rpartition(" (")
+    room = width - cell_len(bracket + end)
+    if start and end.partition(")")[0].isdecimal() and room >= _LEAST_NAME_WIDTH:
+        return shortened(start, room) + bracket + end
+    return shortened(name, width)
 
 
 def wrapped(text: str, width: int) -> list[str]:

@@ -12,7 +12,7 @@ from council_tui.ui.cards import Card
 from council_tui.ui.markdown.view import MarkdownView
 from council_tui.ui.themes import SEAT_COLOURS
 from council_tui.ui.turn_words import STATE_STYLES, figures, state_word
-from council_tui.ui.widgets.line import MUTED, as_many_as_fit, shortened
+from council_tui.ui.widgets.line import MUTED, as_many_as_fit, shortened_name
 
 _BORDER_CELLS = 6
 _WAITING = {"queued": "Waiting", "loading": "Loading the model", "reading": "Reading the prompt"}
@@ -75,7 +75,7 @@ class Pane(MarkdownView):
         self.border_title = Content.assemble(
             (key, MUTED),
             (
-                shortened(title, width - cell_len(key + gap + state)),
+                shortened_name(title, width - cell_len(key + gap + state)),
                 f"bold $seat-{colour}" if colour else "bold",
             ),
             (gap, MUTED),

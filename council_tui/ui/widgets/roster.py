@@ -13,7 +13,7 @@ from council_tui.engine.seats import Seat
 from council_tui.ui.actions import bindings_for
 from council_tui.ui.seat_colours import SeatColours
 from council_tui.ui.turn_words import settings_words
-from council_tui.ui.widgets.line import MUTED, Part, shortened, width_of
+from council_tui.ui.widgets.line import MUTED, Part, shortened_name, width_of
 from council_tui.ui.widgets.options import Options
 
 WIDTH = 30
@@ -53,7 +53,7 @@ class Roster(Options):
     def _row(self, seat: Seat, info: ModelInfo | None, pointed: bool) -> list[Part]:
         style = self._colours.style(seat.label) if seat.enabled else MUTED
         price = "off" if not seat.enabled else price_label(info.price).replace("price ", "") if info else ""
-        name = shortened(seat.label, _TEXT_WIDTH - 4 - len(price))
+        name = shortened_name(seat.label, _TEXT_WIDTH - 4 - len(price))
         parts = [
             ("▸" if pointed else " ", "$foreground"),
             (f"{'●' if seat.enabled else '○'} {name}", style),
@@ -77,7 +77,7 @@ def roster_strip(seats: Sequence[Seat], colours: SeatColours, width: int) -> lis
     """The roster on one line, for when the sidebar is folded away."""
     active = [seat.label for seat in seats if seat.enabled]
     for room in range(WIDTH, _LEAST_NAME_WIDTH - 1, -1):
-        names = [(f" ● {shortened(name, room)}", colours.style(name)) for name in active]
+        names = [(f" ● {shortened_name(name, room)}", colours.style(name)) for name in active]
         if width_of(names) <= width - 7:
             return [("Roster ", MUTED), *(names or [(" no seats", MUTED)])]
     while names and width_of(names) > width - 17:

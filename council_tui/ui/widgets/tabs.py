@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from council_tui.ui.turn_words import STATE_STYLES
-from council_tui.ui.widgets.line import MUTED, Part, shortened, width_of
+from council_tui.ui.widgets.line import MUTED, Part, shortened_name, width_of
 
 _FORMS = ((30, True), (30, False), (14, False), (12, False), (10, False), (8, False))
 """The widest name, and whether states are spelt out. Narrower names would tell nobody apart."""
@@ -39,7 +39,7 @@ def strip(tabs: Sequence[Tab], active: int, width: int) -> list[tuple[int, Part]
 
 
 def _drawn(tab: Tab, active: bool, name_width: int, with_state: bool) -> list[Part]:
-    label = f"{tab.key} {shortened(tab.name, name_width)}".strip()
+    label = f"{tab.key} {shortened_name(tab.name, name_width)}".strip()
     parts = [(f" {label} ", f"bold reverse {tab.style}" if active else tab.style)]
     if tab.state and with_state:
         parts.append((f"{' ' * active}{tab.state} ", STATE_STYLES.get(tab.state, MUTED)))
