@@ -102,7 +102,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
     "App": (
         Action("new", "Start a new conversation", "commands.asking:new", "ctrl+n", available=when.settled, label="New"),
         Action("history", "Open the history", "commands.history:history", "ctrl+o", available=when.idle, label="History"),
-        Action("predictions", "Predictions and Brier scores", "commands.history:predictions", "ctrl+l", label="Predictions", step="Resolve it when you know", apt=when.decided),
+        Action("predictions", "Predictions and Brier scores", "commands.history:predictions", "ctrl+l", label="Predictions", step="Resolve it when you know", apt=when.predicted),
         Action("models", "Ollama models: pull, load, unload", "workbench.commands:models", "f3"),
         Action("domains", "Edit the Decision domains", "decision.commands:edit_domains"),
         Action("theme", "Change the theme", "commands.general:theme"),

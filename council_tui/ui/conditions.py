@@ -85,6 +85,10 @@ def decided(app: "CouncilApp") -> bool:
     return _has_outcome(app, "decision")
 
 
+def predicted(app: "CouncilApp") -> bool:
+    return decided(app) and app.controller.config.save
+
+
 def can_sum_up(app: "CouncilApp") -> bool:
     shown = app.controller.shown
     return _has_outcome(app, "debate", "roundtable") and shown is not None and shown.result.answered > 1

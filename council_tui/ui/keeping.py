@@ -87,7 +87,7 @@ class Keeper:
             self._running = ""
             self._save_desk()
             self._app.run_worker(self.count_due())
-        elif isinstance(event, RoundDone) and event.mode == "decision":
+        elif isinstance(event, RoundDone) and event.mode == "decision" and self.log:
             from council_tui.predictions.recorder import PredictionRecorder
 
             PredictionRecorder(self.predictions, self._council, lambda: self.session_id)(event)

@@ -4,7 +4,9 @@ from datetime import date, timedelta
 
 import pytest
 
+from council_tui.predictions import PredictionLog
 from council_tui.settings.catalogue import DOMAINS
+from council_tui.settings.config import config_path
 from council_tui.ui.decision.banner import spread
 from tests.decision.scripts import oracle, part_of, playing, voice
 from tests.driving import LARGE, SMALL, User, make_app, using
@@ -29,6 +31,18 @@ async def test_enter_twice_gives_a_verdict_with_its_claim(server):
         await run(user)
         await user.sees(" SPLIT ", "mean 50", "agreement 0.27", f"Claim Going ahead succeeds: “{QUESTION}”")
         await user.sees("For: Indie CFO 90", "ten customers")
+
+
+async def test_with_saving_off_no_prediction_is_logged_or_promised(server):
+    config_path().parent.mkdir(parents=True)
+    config_path().write_text("save = false")
+    server.script("m1", playing(*[70] * 5))
+    async with using("m1", mode="decision") as user:
+        await open_form(user)
+        await run(user)
+        await user.sees(" GO ", "Ask the Oracle")
+        assert "Resolve it" not in user.screen
+    assert not PredictionLog().load().records
 
 
 async def test_every_row_of_the_form_reaches_the_job_and_the_claim_follows_the_options(server):

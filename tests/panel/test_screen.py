@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 
 import pytest
 from rich.cells import cell_len
@@ -131,6 +132,9 @@ async def test_a_lone_answer_is_shown_as_its_seats_own(server):
         await ask(user)
         assert "This is m2's own answer, not the council's" in user.screen
         assert "final answer" not in user.screen.lower()
+        user.exchange.result = replace(user.exchange.result, notes=())  # As a damaged log may have it.
+        await user.settle()
+        await user.sees("Not judged.")
 
 
 async def test_a_model_that_its_host_dropped_is_replaced_before_the_gate(server, monkeypatch):

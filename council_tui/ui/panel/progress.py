@@ -18,8 +18,8 @@ def progress(exchange: Exchange) -> list[Part]:
     if not exchange.running:
         if result and result.ranking:
             return []
-        lone = result and exchange.has_outcome
-        return [(result.notes[0], "$text-warning") if result and lone else ("Not judged.", MUTED)]
+        why = result.notes if result and exchange.has_outcome else ()
+        return [(why[0], "$text-warning") if why else ("Not judged.", MUTED)]
     turns = [turn for key, turn in exchange.turns.items() if key in exchange.used]
     if result is None:
         done = sum(turn.ok for turn in turns)
