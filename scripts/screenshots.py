@@ -26,7 +26,7 @@ async def photograph(addresses: list[str]) -> None:
     app = CouncilApp(
         Config(save=False), Memory(), Lineup(mode="debate", rounds=3, max_tokens=200, seats=seats)
     )
-    async with app.run_test(size=(140, 34)) as pilot:
+    async with app.run_test(size=(150, 40)) as pilot:
         await app.controller.run(app.controller.job(QUESTION))
         await pilot.pause(1)
         PICTURE.write_text(app.export_screenshot(simplify=True), encoding="utf-8")
