@@ -126,7 +126,8 @@ class OllamaProvider(HttpProvider):
         await self._loaded.soon()
         context = request.context or request.seat.context
         load = _Load(full_name(model), context and min(context, facts.context or context))
-        return OllamaExchange(request), Ticket(load, loaded=self._holds(load))
+        crowded = len(self._loaded.value or {}) == 1
+        return OllamaExchange(request), Ticket(load, loaded=self._holds(load), crowded=crowded)
 
     async def _confirm_local(self, model: str) -> None:
         """The cost gate took this model for a free one. If it is not, nobody has approved the call."""

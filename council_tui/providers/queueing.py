@@ -5,7 +5,9 @@ into the host's cache; and, on Ollama, calls to a model that loading this one mi
 
 Ollama serves requests in order of arrival, and never unloads a model that has some in hand. So it is
 enough to send them model by model, loaded models first: a server with room for one model loads each
-once, and a server with room for all runs them together.
+once, and a server with room for all runs them together. But a model is put out the moment it falls
+idle, too soon for a call that follows from its reply. So once the server has put one model out for
+another, the first waits here.
 """
 
 import asyncio
@@ -18,6 +20,8 @@ GATHER_SECONDS = 0.004
 """Calls that arrive within this time were started together."""
 HEAD_START_SECONDS = 0.15
 """How long a request needs to take its place in Ollama's own queue."""
+FOLLOW_UP_SECONDS = 0.15
+"""A call that arrives this soon after another has ended may follow from it, as a repair does."""
 
 
 @dataclass(eq=False)
@@ -26,6 +30,8 @@ class Ticket:
     """What the host must hold in memory for this call, where memory is scarce."""
     loaded: bool = True
     """Whether it does already."""
+    crowded: bool = False
+    """Whether the host holds a single model, and so may have room for no more."""
     prefix: int | None = None
     """The same for calls that gain by reading one another's cache."""
     admitted: asyncio.Event = field(default_factory=asyncio.Event)
@@ -41,24 +47,31 @@ class CallQueue:
         self._waiting: list[Ticket] = []
         self._concurrency = concurrency
         self._last = Ticket()
+        self._last_ended = 0.0
+        self._used: set[Hashable] = set()
+        """What has been loaded since calls last paused, and so has had no time to expire."""
         self._timer: asyncio.TimerHandle | None = None
 
     @contextmanager
     def holding(self, ticket: Ticket) -> Iterator[None]:
         """Keep a place for `ticket`, whose call may be sent once `admitted` is set."""
         ticket.loaded = ticket.loaded or any(other.load == ticket.load for other in self.sent)
+        if not (self.sent or self._waiting) and ticket.since > self._last_ended + FOLLOW_UP_SECONDS:
+            self._used.clear()
         self._waiting.append(ticket)
         try:
             self._dispatch()
             yield
         finally:
             (self.sent if ticket.admitted.is_set() else self._waiting).remove(ticket)
+            self._last_ended = time.monotonic()
             self._dispatch()
 
     def begin(self, ticket: Ticket) -> None:
         """The host has read this call's prompt."""
         if not ticket.begun:
             ticket.begun = True
+            self._used.add(ticket.load)
             self._dispatch()
 
     def ahead_of(self, ticket: Ticket) -> list[Ticket]:
@@ -81,6 +94,7 @@ class CallQueue:
             )
         moments = [ticket.since + GATHER_SECONDS for ticket in self._waiting]
         moments += [ticket.since + HEAD_START_SECONDS for ticket in self.sent if self._waiting]
+        moments += [self._last_ended + FOLLOW_UP_SECONDS] if self._waiting else []
         if later := [moment - now for moment in moments if moment > now]:
             self._timer = asyncio.get_running_loop().call_later(min(later), self._dispatch)
 
@@ -107,9 +121,14 @@ class CallQueue:
         ]
         ahead = [other for other in (*self._waiting, *on_their_way) if other.load is not None]
         if not ticket.loaded:
-            return not any(other.loaded for other in ahead)
+            return not (any(other.loaded for other in ahead) or self._would_put_out_a_busy_model(ticket, now))
         # Another prompt between two siblings would push their prefix out of the cache.
         return not any(
             other.load == ticket.load and (other.follows if other in self.sent else self._siblings(other))
             for other in ahead
         )
+
+    def _would_put_out_a_busy_model(self, ticket: Ticket, now: float) -> bool:
+        was_put_out = ticket.crowded and ticket.load in self._used
+        follow_up_may_come = ticket.since < self._last_ended and now < self._last_ended + FOLLOW_UP_SECONDS
+        return was_put_out and (follow_up_may_come or any(other.load is not None for other in self.sent))

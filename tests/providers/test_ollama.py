@@ -6,6 +6,7 @@ import pytest
 
 from council_tui.engine.provider import ProviderError, Waiting
 from council_tui.engine.seats import Seat
+from council_tui.providers import queueing
 from tests.providers.calling import LONG, Call, call, until
 from tests.scripted import Reply
 from tests.scripted.wire import line
@@ -149,6 +150,36 @@ async def test_a_server_with_room_for_one_model_loads_each_once_a_round(server, 
         )
         assert all(made.finish for made in calls)
     assert server.loads == ["m1", "m2", "m1"]
+
+
+async def test_a_model_that_was_put_out_waits_for_the_others_follow_up_calls(server, ollama, monkeypatch):
+    async def with_follow_up(model):
+        await call(ollama, model)
+        await call(ollama, model)
+
+    monkeypatch.setattr(queueing, "FOLLOW_UP_SECONDS", 1)  # A busy machine is slow to follow up.
+    server.max_loaded = 1
+    for model in ("m1", "m2"):
+        server.script(model, Reply(pieces=["."] * 8, delay=0.04))
+    await call(ollama, "m2")
+    await call(ollama, "m1")
+    await asyncio.gather(with_follow_up("m1"), with_follow_up("m2"))
+    assert server.loads == ["m2", "m1", "m2"]
+
+
+async def test_a_model_that_left_memory_between_runs_loads_beside_a_running_one(server, ollama):
+    await call(ollama, "m2")
+    await call(ollama, "m1")
+    await ollama.unload("m2")
+    await asyncio.sleep(2 * queueing.FOLLOW_UP_SECONDS)
+    release = threading.Event()
+    server.script("m1", Reply("First second", hold=release))
+    first = Call().start(ollama, "m1")
+    await until(lambda: first.text)
+    second = Call().start(ollama, "m2")
+    await until(lambda: second.finish)
+    release.set()
+    assert (await first.task).finish
 
 
 async def test_calls_that_share_a_prefix_run_back_to_back(server, ollama):
