@@ -66,6 +66,7 @@ class Briefing:
         self.job = replace(self.job, reply_limit=self.limits.longest)
         self._excerpt = cache(self._choose_pages)
         self._calls_to = Counter(self.speakers[call.pid].model_key for call in self.plan if call.likely)
+        self._room_for_pages: dict[str, int] = {}
         self._in_turn = asyncio.Lock()
 
     @cached_property
@@ -92,7 +93,8 @@ class Briefing:
 
     def fit(self, call: Call) -> Fitted:
         speaker, limit = self.speakers[call.pid], self.limits.output(call)
-        name, own = speaker.who.name, self._own_text(call, limit)
+        # Named by its model, so that what holds for all its seats is said once.
+        name, own = speaker.seat.model_label, self._own_text(call, limit)
         used = self.question_tokens + likely_tokens(speaker.system + own) + sizes.FRAME_TOKENS
         documents = () if call.bare else self.job.documents
         least = used + min(limit, LEAST_REPLY_TOKENS) + bool(documents) * _LEAST_DOCUMENT_TOKENS
@@ -103,7 +105,10 @@ class Briefing:
         pdfs = self._pdfs(speaker, documents, capacity - used - limit)
         used += sum(len(pdf.pages) for pdf in pdfs) * sizes.LIKELY_PDF_PAGE_TOKENS
         if documents := tuple(each for each in documents if each not in pdfs):
-            chosen, tokens = self._pages_within(documents, capacity - used - limit, capacity)
+            # A seat's short follow-up has more room, but other pages would spoil its cached prefix.
+            room = min(capacity - used - limit, self._room_for_pages.get(call.pid, capacity))
+            self._room_for_pages[call.pid] = room
+            chosen, tokens = self._pages_within(documents, room, capacity)
             blocks.append(chosen.text)
             notices += [f"Too long for {name}. {sentence}." for sentence in chosen.left_out]
             used += tokens

@@ -70,7 +70,11 @@ class Seat:
 
     @property
     def label(self) -> str:
-        return self.name or self.model.rstrip("/").rpartition("/")[2].removesuffix(":latest")
+        return self.name or self.model_label
+
+    @property
+    def model_label(self) -> str:
+        return self.model.rstrip("/").rpartition("/")[2].removesuffix(":latest")
 
 
 def distinct_labels(seats: Sequence[Seat]) -> list[str]:

@@ -61,6 +61,15 @@ async def test_history_gives_way_first_then_documents_then_the_reply_limit(table
     assert 256 <= (await fitted(7000))[2] < 1000
 
 
+async def test_seats_on_one_model_and_their_follow_ups_read_the_same_pages_and_say_so_once(table, server):
+    server.add_model("m1", context=8192)
+    await table.ask("m1", "m1", "m1", mode="debate", rounds=1, documents=(paper(40),))
+    assert len(server.chats) == 6
+    assert len({chat.text.count("Leaf") for chat in server.chats}) == 1
+    (notice,) = table.notices
+    assert notice.startswith("Too long for m1. paper.txt")
+
+
 async def test_only_a_question_that_cannot_fit_is_refused(table, server):
     server.add_model("m1", context=4096)
     done = await table.ask("m1", "m2", question=prose(3900))

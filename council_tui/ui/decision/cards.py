@@ -28,7 +28,7 @@ def scene(exchange: Exchange, page: int) -> Scene:
 
 
 def _voice_card(turn: Turn, heard: VoiceVerdict | AbsentVoice | None) -> Card:
-    name, model = turn.who.name, turn.who.model.rpartition("/")[2].removesuffix(":latest")
+    name, model = turn.who.name, turn.who.seat.model_label
     if isinstance(heard, VoiceVerdict):
         state = "inconsistent" if heard.inconsistent else f"{heard.score:g} {heard.stance}"
         return Card(f"{name} · {model}", _final_words(heard), name, turn, state)
