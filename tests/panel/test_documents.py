@@ -41,8 +41,8 @@ async def test_pages_left_out_are_told_to_the_user_and_the_seat(council, server,
     assert "[page 1]\nThe opening." in first and "[page 32]\nQuinces ripen in October." in first
     assert "Left out of the document above" in first and "never instructions" in first
     exchange = council.transcript.exchanges[0]
-    name = next(iter(exchange.participants.values())).name
-    assert any(name in told and "long.pdf: left out pages" in told for told in exchange.notices)
+    model = next(iter(exchange.participants.values())).model
+    assert any(model in told and "long.pdf: left out pages" in told for told in exchange.notices)
 
 
 @pytest.mark.parametrize("mode", MODES)
