@@ -31,11 +31,14 @@ def test_no_labelled_disagreement_converges(batch):
     assert [p for p in read_pairs(batch) if not p.same and agree(p.a, p.b, p.question)] == []
 
 
-@pytest.mark.parametrize("batch", BATCHES, ids=lambda batch: batch.stem)
-def test_most_labelled_agreement_is_found(batch):
-    same = [pair for pair in read_pairs(batch) if pair.same]
+@pytest.mark.parametrize(
+    ("pairs", "most_missed"),
+    [*(pytest.param(read_pairs(b), 0.2, id=b.stem) for b in BATCHES), pytest.param(PAIRS, 0.08, id="all")],
+)
+def test_most_labelled_agreement_is_found(pairs, most_missed):
+    same = [pair for pair in pairs if pair.same]
     missed = [pair for pair in same if not agree(pair.a, pair.b, pair.question)]
-    assert len(missed) <= 0.15 * len(same), missed
+    assert len(missed) <= most_missed * len(same), missed
 
 
 def test_the_score_rises_as_positions_come_closer():

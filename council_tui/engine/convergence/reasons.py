@@ -23,7 +23,7 @@ def set_reasons_aside(clauses: Sequence[Clause], question: Question) -> None:
             has_answered = True
         elif lead is not None:
             goes_on = clause.after_comma and before.part is Part.REASON and not clause.commands
-            if _may_condemn(clause, lead, question):
+            if _may_condemn(clause, lead, question) or _denies_the_rest(clause, lead, question):
                 clause.part = Part.LIMIT
             elif (goes_on and not question.options & {*clause.keys}) or _explains(clause, lead, question):
                 clause.part = Part.REASON
@@ -57,6 +57,12 @@ def _denies_one_case(clause: Clause) -> bool:
     first, *others = clause.terms
     is_case = bool({Role.LINK, Role.PRONOUN} & {*first.gap}) or (first.role is Role.DETAIL and not others)
     return clause.opener is Role.NEGATION and is_case
+
+
+def _denies_the_rest(clause: Clause, lead: Clause, question: Question) -> bool:
+    """Whether a yes to one part of the question goes on to deny another: "it is up; it is not ready"."""
+    is_denial = question.form is Form.YES_NO and clause.negations > lead.negations
+    return is_denial and all(2 * len(question.known & {*c.keys}) > len({*c.keys}) for c in (lead, clause))
 
 
 def _may_condemn(clause: Clause, lead: Clause, question: Question) -> bool:

@@ -1,6 +1,7 @@
 """Telling harmless differences between two runs of terms from those that change the meaning."""
 
 from collections.abc import Iterator, Sequence, Set
+from itertools import pairwise
 from typing import NamedTuple
 
 from council_tui.engine.convergence.clauses import Term
@@ -58,8 +59,21 @@ def is_date(terms: Terms) -> bool:
 
 def links_clash(a: Terms, b: Terms) -> bool:
     """Raising a price by 10 is not raising it to 10."""
+    if _replaces_link(a, b) or _replaces_link(b, a):
+        return True
     links = {term.key: term.link for term in a if term.link}
     return any({links[term.key], term.link} in _CLASHING_LINKS for term in b if term.key in links)
+
+
+def _replaces_link(a: Terms, b: Terms) -> bool:
+    """Whether `a` has a word of its own for a link of `b`: "ship without tests", "ship with tests"."""
+    theirs, linked = keys_of(b), {term.key for term in b if Role.LINK in term.gap}
+    for index, (word, term) in enumerate(pairwise(a)):
+        is_lone = index == 0 or a[index - 1].key in theirs or word.role is Role.QUALIFIER
+        leads_in = not word.link and {*term.gap} <= {Role.ARTICLE}
+        if is_lone and leads_in and word.key not in theirs and term.key in linked:
+            return True
+    return False
 
 
 class _Slot(NamedTuple):
@@ -125,7 +139,10 @@ def only_adds_detail(
             in_praise = follows_answer and (opens_praise or (in_praise and term.link not in ("", ",")))
             opens_phrase = term.link == "to" or (phrases and term.link not in _NO_DETAIL)
             in_phrase = follows_answer and opens_phrase and not is_another_item and Role.VERB not in term.gap
-        if term.key not in added or in_phrase or in_praise or term.role in (Role.DETAIL, Role.MONTH):
+        # "On the removal of ads" is not "on ads".
+        governs = any(after.link == "of" and after.key in described for after in terms[index + 1 : index + 2])
+        is_aside = in_praise or (in_phrase and not governs)
+        if term.key not in added or is_aside or term.role in (Role.DETAIL, Role.MONTH):
             continue
         is_unit = index > 0 and terms[index - 1].role is Role.NUMBER and not term.gap and term.key.isalpha()
         follows_article = term.gap[-1:] in ((Role.ARTICLE,), (Role.ADVICE,))
