@@ -5,14 +5,27 @@ from dataclasses import dataclass
 
 from council_tui.common.errors import CouncilError
 from council_tui.engine.council import Council
+from council_tui.engine.decision.result import DecisionResult
 from council_tui.engine.events import Event, RoundDone
+from council_tui.engine.job import Job
 from council_tui.predictions.log import PredictionLog
 from council_tui.predictions.prediction import make_prediction
 
 
+def log_verdict(log: PredictionLog, result: DecisionResult, job: Job, session_id: str) -> str | None:
+    """Wait for the disk, and return what the user must be told, if anything."""
+    try:
+        prediction = make_prediction(
+            result, resolve_by=job.resolve_by, session_id=session_id, user_score=job.user_score
+        )
+        return log.record(prediction).notice
+    except CouncilError as error:
+        return f"This verdict was not logged. {error}"
+
+
 @dataclass
 class PredictionRecorder:
-    """A listener for `council.listeners`.
+    """A listener for `council.listeners`, where there is no screen to keep alive.
 
     It waits for the disk, unlike other listeners: no stream is open by then, and a run must not be reported
     as done before the user has been told whether its verdict was logged.
@@ -26,15 +39,5 @@ class PredictionRecorder:
         if not (isinstance(event, RoundDone) and event.mode == "decision"):
             return
         job = self.council.transcript.by_job_id[event.result.prediction_id].job
-        try:
-            prediction = make_prediction(
-                event.result,
-                resolve_by=job.resolve_by,
-                session_id=self.session_id(),
-                user_score=job.user_score,
-            )
-            notice = self.log.record(prediction).notice
-        except CouncilError as error:
-            notice = f"This verdict was not logged. {error}"
-        if notice:
+        if notice := log_verdict(self.log, event.result, job, self.session_id()):
             self.council.notice(notice)

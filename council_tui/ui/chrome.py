@@ -81,8 +81,8 @@ def notes(controller: Controller, room: Size) -> list[Part]:
             )
         if shown.has_outcome and shown.result.answered < shown.result.asked:
             said.append((f"{shown.result.attendance}.", "$text-warning"))
-        if shown.notices:
-            said.append((" ".join(shown.notices), "$text-warning"))
+        if controller.notices:
+            said.append((" ".join(controller.notices), "$text-warning"))
     parts = _at_most(said, room.width, 5 if room.height >= _TALL else 3)
     attached = "; ".join(each.summary for each in controller.documents)
     for text, style in ((attached and f"Attached: {attached}", MUTED), (controller.activity, "$text-accent")):

@@ -86,7 +86,9 @@ def decided(app: "CouncilApp") -> bool:
 
 
 def predicted(app: "CouncilApp") -> bool:
-    return decided(app) and app.controller.config.save
+    shown = app.controller.shown
+    logged = shown is not None and not app.controller.log_notices.get(shown.job.id)
+    return decided(app) and app.controller.config.save and logged
 
 
 def can_sum_up(app: "CouncilApp") -> bool:

@@ -52,6 +52,8 @@ class Controller:
         self.activity = ""
         """Slow work other than a run, such as reading a file, in a few words."""
         self.predictions_due = 0
+        self.log_notices: dict[str, str] = {}
+        """By job id, why the prediction log lacks the verdict on screen."""
         self.run_started = 0.0
         self.colours = SeatColours()
         self.listeners: list[Listener] = [self._heard]
@@ -66,6 +68,12 @@ class Controller:
     @property
     def shown(self) -> Exchange | None:
         return self.place.exchange
+
+    @property
+    def notices(self) -> list[str]:
+        """What the user must know of the run on show."""
+        shown = self.shown
+        return [*filter(None, (*shown.notices, self.log_notices.get(shown.job.id)))] if shown else []
 
     def changed(self) -> None:
         self._only_text_changed = False

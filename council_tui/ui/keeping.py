@@ -10,6 +10,7 @@ from council_tui.common.errors import CouncilError
 from council_tui.engine.events import CouncilStarted, Done, Event, RoundDone
 from council_tui.sessions.desk import Desk, Leftovers
 from council_tui.sessions.log import SessionLog
+from council_tui.ui.verdicts import Verdicts
 from council_tui.ui.widgets.prompt import Prompt
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ class Keeper:
     def __init__(self, app: "CouncilApp") -> None:
         self._app, self._council = app, app.controller.council
         self.log = SessionLog(self._council, self._warn) if app.controller.config.save else None
+        self.verdicts = Verdicts(app)
         self.to_resume: Session | None = None
         """The conversation that the app was started on."""
         self._desk: Desk | None = None
@@ -88,9 +90,7 @@ class Keeper:
             self._save_desk()
             self._app.run_worker(self.count_due())
         elif isinstance(event, RoundDone) and event.mode == "decision" and self.log:
-            from council_tui.predictions.recorder import PredictionRecorder
-
-            PredictionRecorder(self.predictions, self._council, lambda: self.session_id)(event)
+            self.verdicts.log(event.result)
 
     def _prompt_changed(self, message: Message) -> None:
         if isinstance(message, Prompt.Submitted):

@@ -29,8 +29,10 @@ def launch(
     if session:
         app.keeper.to_resume = session
     asyncio.run(_run(app))
-    if not app.return_code and (log := app.keeper.log) and log.is_saved:
-        with suppress(OSError):
+    with suppress(OSError):
+        for notice in app.keeper.verdicts.untold():
+            print(notice, file=sys.stderr, flush=True)
+        if not app.return_code and (log := app.keeper.log) and log.is_saved:
             print(f"To go on with this conversation: council --resume {log.id}", flush=True)
     return app.return_code or 0
 

@@ -1,9 +1,12 @@
 import re
 import threading
 from datetime import date, timedelta
+from functools import partial
 
 import pytest
+from filelock import FileLock
 
+from council_tui.common.errors import StorageError
 from council_tui.predictions import PredictionLog
 from council_tui.settings.catalogue import DOMAINS
 from council_tui.settings.config import config_path
@@ -43,6 +46,59 @@ async def test_with_saving_off_no_prediction_is_logged_or_promised(server):
         await user.sees(" GO ", "Ask the Oracle")
         assert "Resolve it" not in user.screen
     assert not PredictionLog().load().records
+
+
+@pytest.fixture
+def held_log(server):
+    """The prediction log's lock, as another council would hold it."""
+    server.script("m1", playing(*[70] * 5))
+    path = PredictionLog().path
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{path}.lock") as lock:
+        yield lock
+
+
+async def test_the_screen_works_while_a_verdict_waits_for_the_log(held_log, monkeypatch):
+    monkeypatch.setattr("council_tui.predictions.log.PredictionLog", partial(PredictionLog, lock_timeout=60))
+    async with using("m1", mode="decision") as user:
+        await open_form(user)
+        await run(user)
+        await user.press(*"Hi")
+        await user.sees(" GO ", "> Hi")
+        assert not PredictionLog().load().records
+        held_log.release()
+        await user.press("ctrl+l")
+        await user.sees("Open 1")
+
+
+async def test_a_verdict_that_was_not_logged_says_so_until_it_is(held_log, monkeypatch):
+    monkeypatch.setattr("council_tui.predictions.log.PredictionLog", partial(PredictionLog, lock_timeout=0))
+    async with using("m1", mode="decision") as user:
+        await open_form(user)
+        await run(user)
+        await user.sees("This verdict was not logged", "another council is holding it")
+        assert "Resolve it" not in user.screen
+        held_log.release()
+        await user.ask("/retry 1")
+        await user.sees("Resolve it")
+        assert "not logged" not in user.screen
+    assert len(PredictionLog().load().records) == 1
+
+
+async def test_quitting_waits_for_the_log_and_says_what_was_not_written(held_log, monkeypatch):
+    disk = threading.Event()
+
+    def full(*_, **__):
+        disk.wait(60)
+        raise StorageError("The disk is full.")
+
+    held_log.release()
+    monkeypatch.setattr("council_tui.predictions.log.append_records", full)
+    async with using("m1", mode="decision") as user:
+        await open_form(user)
+        await run(user)
+    disk.set()
+    assert user.app.keeper.verdicts.untold() == ["This verdict was not logged. The disk is full."]
 
 
 async def test_every_row_of_the_form_reaches_the_job_and_the_claim_follows_the_options(server):

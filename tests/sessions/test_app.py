@@ -160,6 +160,7 @@ async def test_a_prediction_is_counted_when_due_and_opens_its_conversation(serve
     script_for(server, "decision")
     async with using("m1") as user:
         await user.app.controller.run(job("Quit my job?", mode="decision"))
+        await user.app.keeper.verdicts.written()
     [prediction] = PredictionLog().load().records
     assert prediction.session_id == open_session().id
     PredictionLog().set_date(prediction.prediction_id, date.today() - timedelta(1))

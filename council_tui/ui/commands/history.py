@@ -27,6 +27,7 @@ async def export(app: CouncilApp, path: str) -> None:
 async def predictions(app: CouncilApp, _: str) -> None:
     from council_tui.ui.predictions.screen import PredictionsScreen
 
+    await app.keeper.verdicts.written()
     if app.screen is not app.main:
         return
     chosen = await app.push_screen_wait(PredictionsScreen(app.keeper.predictions))

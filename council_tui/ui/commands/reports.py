@@ -28,7 +28,7 @@ def question(app: CouncilApp, _: str) -> None:
             "Claim": getattr(shown.result, "claim", job.claim),
             "Attached": "\n".join(each.summary for each in job.documents),
             "Your remarks": "\n".join(f"Before round {number}: {text}" for number, text in job.remarks),
-            "Notes on this run": "\n".join(filter(None, (ending, *shown.notices))),
+            "Notes on this run": "\n".join(filter(None, (ending, *app.controller.notices))),
         }
         app.push_screen(Reader("The question", paragraphs(job.question, _titled(sections)), plain=True))
 
