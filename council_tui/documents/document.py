@@ -20,11 +20,13 @@ class Document:
     source: str = ""
     """The path or URL that it was read from."""
     pdf: bytes | None = field(default=None, repr=False, compare=False)
-    """The file itself, for the seats that are sent it. It is never saved."""
+    """The file itself, for the seats that are sent it."""
+    pdf_digest: str = ""
+    """Of the file, if it was a PDF. Two PDFs with the same text can differ in their figures."""
 
     @cached_property
     def id(self) -> str:
-        return sha256("\f".join((self.name, *self.pages)).encode()).hexdigest()[:16]
+        return sha256("\f".join((self.name + self.pdf_digest, *self.pages)).encode()).hexdigest()[:16]
 
     @cached_property
     def page_tokens(self) -> tuple[int, ...]:
@@ -51,6 +53,10 @@ class Document:
         if self.unread_pages and not self.is_scan:
             facts.append(f"{page_list(self.unread_pages, most=6)} scanned, not read")
         return " · ".join(facts)
+
+
+def digest_of(pdf: bytes) -> str:
+    return sha256(pdf).hexdigest()
 
 
 def page_list(numbers: Iterable[int], most: int | None = None) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from council_tui.common import limits
 from council_tui.common.errors import UsageError, did_you_mean
 from council_tui.common.text import clean, one_line
-from council_tui.documents.document import Document
+from council_tui.documents.document import Document, digest_of
 from council_tui.documents.fetching import download, url_in, without_secrets
 from council_tui.documents.paths import pasted_path
 from council_tui.documents.pdf import pdf_pages
@@ -60,7 +60,8 @@ async def _document(
     head = data[:_HEAD_BYTES]
     meant_as_pdf = name.lower().endswith(".pdf") or media_type == "application/pdf"
     if head.lstrip().startswith(b"%PDF-") or (meant_as_pdf and b"%PDF-" in head):
-        document = Document(name, await pdf_pages(name, data, progress), source, data if keep_pdf else None)
+        pages, digest = await pdf_pages(name, data, progress), await asyncio.to_thread(digest_of, data)
+        document = Document(name, pages, source, data if keep_pdf else None, digest)
     elif meant_as_pdf and (media_type == "text/html" or _HTML.search(head)):
         raise UsageError(
             f"{name} is an HTML page, not a PDF: perhaps a sign-in or a paywall. "

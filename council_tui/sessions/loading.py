@@ -1,5 +1,6 @@
 """Reading a conversation back. A damaged record costs that record, and no model is called."""
 
+from base64 import b64decode
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,7 +12,7 @@ from council_tui.common.jsonl import read_records
 from council_tui.common.text import clean_within, one_line
 from council_tui.common.tokens import likely_tokens
 from council_tui.common.validation import validated
-from council_tui.documents.document import Document
+from council_tui.documents.document import Document, digest_of
 from council_tui.engine import events as ev
 from council_tui.engine.mode import Result
 from council_tui.engine.modes import load_mode
@@ -99,6 +100,7 @@ class _Reader:
     last_run: Exchange | None = None
     name: str = ""
     _documents: dict[str, Document] = field(default_factory=dict)
+    _pdfs: dict[str, bytes] = field(default_factory=dict)
     _prompt_tokens: dict[str, int] = field(default_factory=dict)
     _result: dict[str, Any] = field(default_factory=dict)
     _step: int = 0
@@ -132,6 +134,8 @@ class _Reader:
             kind = ev.CouncilStarted.event
         if kind == "document":
             self._documents[record["id"]] = validated(Document, record)
+        elif kind == "pdf":
+            self._restore_pdf(record["digest"], b64decode(record["base64"]))
         elif kind == RENAMED:
             self.name = one_line(validated(str, record["title"]), TITLE_CHARACTERS)
         elif kind == "result_changed":
@@ -143,10 +147,19 @@ class _Reader:
                 self.end_run(INTERRUPTED)  # First, so that a damaged start lends its turns to no other run.
             self._fold(validated(ev.EVENTS[kind], record), record)
 
+    def _restore_pdf(self, digest: str, pdf: bytes) -> None:
+        if digest_of(pdf) != digest:
+            raise ValueError("the PDF is not the one that was attached")
+        self._pdfs[digest] = pdf
+
     def _fold(self, event: ev.Event, record: dict[str, Any]) -> None:
         match event:
             case ev.CouncilStarted():
                 documents = tuple(filter(None, map(self._documents.get, record["documents"])))
+                documents = tuple(
+                    replace(each, pdf=pdf) if (pdf := self._pdfs.get(each.pdf_digest)) else each
+                    for each in documents
+                )
                 event = replace(event, job=replace(event.job, documents=documents))
                 if [who.pid for who in event.participants] != [*load_mode(event.job.mode).cast(event.job)]:
                     raise ValueError("the participants are not those of the job")

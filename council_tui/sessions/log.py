@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from base64 import b64encode
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from council_tui.common.files import cannot_save
 from council_tui.common.validation import fields_of
 from council_tui.engine import events as ev
 from council_tui.engine.council import Council
+from council_tui.engine.job import Job
 from council_tui.engine.sizes import likely_prompt_tokens
 from council_tui.engine.transcript import Exchange
 from council_tui.sessions.log_file import START_COPY, LogFile
@@ -22,6 +24,11 @@ CHECKPOINT_SECONDS = 1.0
 
 def _print_problem(message: str) -> None:
     print(f"council: {message}", file=sys.stderr)
+
+
+def _pdfs_sent(job: Job) -> dict[str, bytes]:
+    """By digest. They are saved, or a resumed run would go on without their figures."""
+    return {each.pdf_digest: each.pdf for each in job.documents if job.send_pdf and each.pdf}
 
 
 class SessionLog:
@@ -85,6 +92,7 @@ class SessionLog:
     def _begin(self, file: LogFile) -> None:
         self._file, self._transcript = file, self._council.transcript
         self._documents = {each.id for old in self._transcript.exchanges for each in old.job.documents}
+        self._pdfs = {digest for old in self._transcript.exchanges for digest in _pdfs_sent(old.job)}
         self._running: Exchange | None = None
         self._failing = False
 
@@ -103,6 +111,10 @@ class SessionLog:
             if document.id not in self._documents:
                 self._documents.add(document.id)
                 self._file.add({"event": "document", "id": document.id, **fields_of(document)})
+        for digest, pdf in _pdfs_sent(event.job).items():
+            if digest not in self._pdfs:
+                self._pdfs.add(digest)
+                self._file.add({"event": "pdf", "digest": digest, "base64": b64encode(pdf).decode()})
         start = ev.record_of(event) | {"documents": [each.id for each in event.job.documents]}
         self._file.add(start)
         self._file.add(start | {"event": START_COPY})

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from council_tui.api.attaching import load_all
 from council_tui.common import limits
 from council_tui.common.errors import UsageError
 from council_tui.documents.loading import load, load_bytes
@@ -187,3 +188,9 @@ async def test_progress_is_reported_and_a_load_can_be_cancelled(home):
     loading.cancel()
     assert (await load("my papers/it's (new).pdf")).pages == ("One.", "Two.")
     assert loading.cancelled() and reports.empty()
+
+
+async def test_two_scans_of_one_name_and_length_are_two_documents():
+    files = [("scan.pdf", make_pdf(Scan(margin=margin))) for margin in (0, 5)]
+    documents = await load_all([*files, files[0]], keep_pdf=True)
+    assert [each.pdf for each in documents] == [data for _, data in files]
