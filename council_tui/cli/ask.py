@@ -11,9 +11,9 @@ from council_tui.api.keeping import keeping
 from council_tui.api.options import Options
 from council_tui.cli.ask_progress import ProgressPrinter
 from council_tui.cli.ask_result import ResultPrinter
-from council_tui.cli.console import DIM, Console
+from council_tui.cli.console import DIM, Console, cannot_write
 from council_tui.common import limits
-from council_tui.common.errors import StorageError, UsageError
+from council_tui.common.errors import UsageError
 from council_tui.common.validation import to_json
 from council_tui.documents.document import Document
 from council_tui.engine.council import Council
@@ -89,7 +89,10 @@ class _Command:
         council, console = self._council, self._console
         if self._signal:
             raise asyncio.CancelledError
-        with keeping(council, job, save) as session_id:
+        with (
+            keeping(council, job, save) as session_id,
+            console.watching_the_reader(asyncio.get_running_loop()),
+        ):
             # Printers go first, so that an event is out before any notice that keeping it gives rise to.
             council.listeners[:0] = (
                 [self._print_json]
@@ -121,7 +124,7 @@ class _Command:
         if isinstance(failure := self._console.failure, BrokenPipeError):
             return 1
         if failure and not self._signal:
-            raise StorageError(f"The output could not be written: {failure.strerror}. Send it elsewhere.")
+            raise cannot_write(failure)
         if done.status == "declined":
             self._console.note(f"council: {done.message}\nApprove it with --max-cost USD, or with --yes.")
         elif done.message:

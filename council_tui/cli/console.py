@@ -1,10 +1,17 @@
 """Standard output and standard error, for a command that must end cleanly whatever becomes of them."""
 
 import os
+import select
 import sys
-from collections.abc import Callable
-from contextlib import suppress
-from typing import TextIO
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from stat import S_ISFIFO
+from typing import TYPE_CHECKING, TextIO
+
+from council_tui.common.errors import StorageError
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
 
 BOLD, DIM, RED = "1", "2", "31"
 
@@ -23,9 +30,30 @@ class Console:
             sys.stdout.write(_styled(text, style, sys.stdout))
             sys.stdout.flush()
         except OSError as error:
-            self.failure = error
-            discard(sys.stdout)
-            self._stop()
+            self._fail(error)
+
+    @contextmanager
+    def watching_the_reader(self, loop: "AbstractEventLoop") -> Iterator[None]:
+        """A Debate writes nothing until its end, and would be paid for long after its pipe was closed."""
+
+        def woken(descriptor: int) -> None:
+            loop.remove_reader(descriptor)
+            errors = select.poll()
+            errors.register(descriptor, select.POLLERR | select.POLLHUP)
+            if errors.poll(0):
+                self._fail(BrokenPipeError())
+
+        with ExitStack() as watch:
+            with suppress(OSError, NotImplementedError):  # Not a real file, or Windows.
+                if S_ISFIFO(os.fstat(descriptor := sys.stdout.fileno()).st_mode):
+                    loop.add_reader(descriptor, woken, descriptor)
+                    watch.callback(loop.remove_reader, descriptor)
+            yield
+
+    def _fail(self, error: OSError) -> None:
+        self.failure = error
+        discard(sys.stdout)
+        self._stop()
 
     def markdown(self, text: str) -> None:
         """A whole block: laid out on a terminal, and otherwise as it is."""
@@ -52,6 +80,10 @@ class Console:
         held, self._held = self._held, None
         for line in held or ():
             self.note(line)
+
+
+def cannot_write(error: OSError) -> StorageError:
+    return StorageError(f"The output could not be written: {error.strerror}. Send it elsewhere.")
 
 
 def discard(stream: TextIO) -> None:

@@ -8,6 +8,7 @@ from rich.cells import cell_len, set_cell_size
 
 from council_tui.common.errors import UsageError
 from council_tui.common.files import cannot_save
+from council_tui.documents.paths import expanded
 
 
 def print_row(row: str) -> None:
@@ -19,7 +20,7 @@ def print_row(row: str) -> None:
 
 def output_path(given: str | None) -> Path | None:
     """The file that `--output` names, or None for standard output."""
-    return None if given is None or given == "-" else Path(given).expanduser()
+    return None if given is None or given == "-" else expanded(given)
 
 
 def write_out(text: str, path: Path | None) -> None:

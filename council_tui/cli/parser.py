@@ -1,8 +1,9 @@
 """Every command and flag. It imports almost nothing, so that `--help` is instant."""
 
 import argparse
+import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 from council_tui import __version__
 from council_tui.engine.modes import MODES
@@ -12,9 +13,17 @@ _EXITS = (
 )
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """One line, where the whole synopsis would bury it."""
+        stray = re.match(r"unrecognized arguments: [^-]|argument COMMAND: invalid choice", message)
+        remedy = 'A question goes in quotes: council ask "your question". ' if stray else ""
+        self.exit(2, f"{self.prog}: {message}. {remedy}See {self.prog} --help.\n")
+
+
 def build_parser() -> argparse.ArgumentParser:
     # Abbreviations are off everywhere, or --y would count as --yes and approve spending.
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         "council",
         description="Several language models deliberate on your question. With no command, opens the app.",
         epilog=_EXITS,
@@ -72,7 +81,7 @@ def _add_ask(ask: argparse.ArgumentParser) -> None:
         metavar="PATH|URL",
         help="a document, or - for standard input; repeat for more",
     )
-    attach.complete = {"bash": "_shtab_compgen_files", "zsh": "_files", "tcsh": "f"}  # type: ignore[attr-defined]
+    _completes_paths(attach)
     ask.add_argument("--send-pdf", action="store_true", help="send PDFs whole to the seats that take them")
 
     add = ask.add_argument_group("money").add_argument
@@ -112,7 +121,7 @@ def _add_predictions(parser: argparse.ArgumentParser) -> None:
     resolve = action("resolve", "record whether a claim came true")
     resolve.add_argument("id", metavar="ID", help="the prediction's id, or its beginning")
     resolve.add_argument("outcome", choices=("yes", "no", "void"))
-    action("export", "write all as CSV").add_argument("-o", "--output", metavar="FILE", help="a new file")
+    _add_output(action("export", "write all as CSV"))
 
 
 def _add_sessions(parser: argparse.ArgumentParser) -> None:
@@ -121,4 +130,18 @@ def _add_sessions(parser: argparse.ArgumentParser) -> None:
     export = action("export", "write one as Markdown or JSON")
     export.add_argument("id", metavar="ID", help="the conversation's id, or its beginning")
     export.add_argument("--json", action="store_true", help="write JSON")
-    export.add_argument("-o", "--output", metavar="FILE", help="a new file")
+    _add_output(export)
+
+
+def _add_output(export: argparse.ArgumentParser) -> None:
+    _completes_paths(export.add_argument("-o", "--output", metavar="FILE", help="a new file"))
+
+
+def _completes_paths(flag: argparse.Action) -> None:
+    """This is `shtab.FILE`, which only `council completion` should pay to import."""
+    flag.complete = {  # type: ignore[attr-defined]
+        "bash": "_shtab_compgen_files",
+        "zsh": "_files",
+        "fish": "(__fish_complete_path (commandline -ct))",
+        "tcsh": "f",
+    }

@@ -8,6 +8,7 @@ from pathlib import Path
 from council_tui.common.errors import StorageError
 
 PRIVATE = 0o600
+DISK_FULL = (ENOSPC, EDQUOT, EFBIG)
 
 
 def private(name: str, flags: int) -> int:
@@ -44,6 +45,6 @@ def cannot_read(path: Path, error: OSError) -> StorageError:
 
 
 def cannot_save(path: Path, error: OSError) -> StorageError:
-    full = error.errno in (ENOSPC, EDQUOT, EFBIG)
+    full = error.errno in DISK_FULL
     remedy = "Free some space on that disk" if full else "Check that you may write to it and to its folder"
     return StorageError(f"Cannot save {path}: {error.strerror}. {remedy}.")

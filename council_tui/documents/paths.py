@@ -18,7 +18,7 @@ def pasted_path(source: str) -> Path:
         bare = bare[1:].removesuffix(closing).replace("'\\''", "'")
     if link := re.match(r"(?i)file://[^/]*(?:/(?=[a-z]:))?", bare):
         bare = unquote(bare[link.end() :], errors="surrogateescape")
-    readings = [_expanded(reading) for reading in (source, bare, _unescaped(bare))]
+    readings = [expanded(reading) for reading in (source, bare, _unescaped(bare))]
     return next(filter(os.path.exists, readings), readings[-1])
 
 
@@ -30,7 +30,7 @@ def complete_path(prefix: str) -> list[str]:
         return [f"{prefix}/"]
     start = typed.rpartition("/")[2]
     try:
-        with os.scandir(_expanded(typed.removesuffix(start))) as entries:
+        with os.scandir(expanded(typed.removesuffix(start))) as entries:
             names = [entry.name + _ending(entry, closing) for entry in entries if _offered(entry.name, start)]
     except (OSError, ValueError):
         return []
@@ -55,7 +55,7 @@ def _unescaped(path: str) -> str:
     return path if os.sep == "\\" else re.sub(r"\\(.)", r"\1", path)
 
 
-def _expanded(path: str) -> Path:
+def expanded(path: str) -> Path:
     try:
         return Path(path).expanduser()
     except (RuntimeError, ValueError):  # No such user: `~draft.md` is a file name.

@@ -76,6 +76,22 @@ def test_a_closed_pipe_stops_the_model_quietly(server, form):
         assert b"Error" not in process.stderr.read()
 
 
+def test_a_closed_pipe_stops_a_debate_that_has_printed_nothing(server):
+    for model in ("m1", "m2"):
+        server.script(model, Reply("Never ends.", hold=threading.Event()))
+    with started("ask", "Why?", "--mode", "debate", *seats("m1", "m2")) as process:
+        wait_until(lambda: server.open_streams == 2)
+        process.stdout.close()
+        assert process.wait(20) == 1
+
+
+@pytest.mark.parametrize(("closed", "output"), [(1, b""), (2, b"Yes.\n")])
+def test_a_stream_that_was_never_open_does_no_harm(server, closed, output):
+    server.script("m1", "Yes.")
+    with started("ask", "Why?", *seats("m1"), preexec_fn=lambda: os.close(closed)) as process:
+        assert (process.communicate(timeout=20)[0], process.returncode) == (output, 0)
+
+
 def test_a_closed_standard_error_does_not_spoil_the_result(server):
     server.script("m1", "Yes.")
     with started("ask", "Why?", *seats("m1")) as process:
@@ -84,10 +100,11 @@ def test_a_closed_standard_error_does_not_spoil_the_result(server):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-def test_a_full_disk_is_reported(server):
+@pytest.mark.parametrize("command", ["ask Why? -m ollama/m1", "predictions export", "sessions list"])
+def test_a_full_disk_is_reported(server, command):
     server.script("m1", "Yes.")
-    with Path("/dev/full").open("w") as full, started("ask", "Why?", *seats("m1"), stdout=full) as process:
-        assert b"No space left" in process.stderr.read()
+    with Path("/dev/full").open("w") as full, started(*command.split(), stdout=full) as process:
+        assert process.stderr.read().endswith(b"No space left on device. Send it elsewhere.\n")
         assert process.wait(20) == 1
 
 
@@ -137,3 +154,9 @@ def test_a_terminal_gets_the_outcome_laid_out(server):
     assert b"Use List<T> and <b>wait</b>." in shown
     assert "…".encode() not in shown
     assert b"Claim:" in shown and b"**" not in shown and b"| --- |" not in shown
+
+
+def test_an_output_name_may_begin_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert council("predictions", "export", "-o", "~draft.csv").returncode == 0
+    assert "prediction_id" in (tmp_path / "~draft.csv").read_text()

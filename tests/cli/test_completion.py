@@ -38,3 +38,22 @@ def test_bash_completes(capsys, tmp_path, line, expected):
     script = capsys.readouterr().out + press_tab
     shell = subprocess.run(["bash"], input=script, cwd=tmp_path, capture_output=True, text=True, check=True)
     assert shell.stdout.split() == expected
+
+
+@pytest.mark.skipif(not shutil.which("fish"), reason="needs fish")
+@pytest.mark.parametrize("line", ["council ask why --attach pap", "council-tui sessions export 1a -o pap"])
+def test_fish_completes_paths(capsys, tmp_path, line):
+    main(["completion", "fish"])
+    (tmp_path / "paper.pdf").touch()
+    script = f"{capsys.readouterr().out}\ncomplete -C '{line}'"
+    shell = subprocess.run(["fish", "-N"], input=script, cwd=tmp_path, capture_output=True, text=True)
+    assert [each.split("\t")[0] for each in shell.stdout.splitlines()] == ["paper.pdf"]
+
+
+def test_tcsh_serves_both_names_and_offers_outcomes_only_to_resolve(capsys):
+    main(["completion", "tcsh"])
+    script = capsys.readouterr().out
+    assert "\ncomplete {council,council-tui} " in script
+    assert [line.strip() for line in script.splitlines() if "void" in line] == [
+        "'N/resolve/(yes no void)/' \\"
+    ]

@@ -51,3 +51,15 @@ def test_an_abbreviation_never_approves_spending(capsys):
     with pytest.raises(SystemExit, match="2"):
         main(["ask", "Why?", "--y"])
     assert "unrecognized" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("words", "needs_quotes"),
+    [(["ask", "why", "not"], True), (["Why not?"], True), (["ask", "Why?", "--jsn"], False)],
+)
+def test_bad_usage_is_one_line_with_a_remedy(capsys, words, needs_quotes):
+    with pytest.raises(SystemExit, match="2"):
+        main(words)
+    [line] = capsys.readouterr().err.splitlines()
+    assert words[-1] in line and "--help" in line
+    assert ('council ask "your question"' in line) == needs_quotes
