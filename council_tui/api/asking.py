@@ -1,10 +1,20 @@
 """`council_tui.ask` and `council_tui.deliberate`."""
 
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Generator, Mapping, Sequence
+from collections.abc import (
+    AsyncGenerator,
+    AsyncIterator,
+    Callable,
+    Collection,
+    Coroutine,
+    Generator,
+    Mapping,
+    Sequence,
+)
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from os import PathLike
+from types import UnionType
 from typing import Any, ParamSpec
 
 from council_tui.api.attaching import Attachment, load_all
@@ -17,16 +27,43 @@ from council_tui.common.text import clean_lines
 from council_tui.engine.council import Council
 from council_tui.engine.decision.result import DecisionResult
 from council_tui.engine.domains import Domain, Voice
-from council_tui.engine.events import Done, Estimate, Event
+from council_tui.engine.events import Done, Estimate, Event, TurnFailed
 from council_tui.engine.gate import Refused
 from council_tui.engine.job import Job
 from council_tui.engine.mode import NoResult
 from council_tui.engine.prices import dollars
+from council_tui.engine.rubrics import Rubric
 from council_tui.engine.seats import Seat
 from council_tui.settings.config import load_config
 from council_tui.wiring import close_providers, council_for, providers_for
 
 P = ParamSpec("P")
+
+
+def _is_pair(value: object, second: type) -> bool:
+    match value:
+        case (str(), held):
+            return isinstance(held, second)
+    return False
+
+
+_KINDS: dict[str, tuple[type | UnionType, str]] = {
+    "question": (str, "a text"),
+    **dict.fromkeys(("mode", "council"), (str | None, "its name")),
+    **dict.fromkeys(("judge", "oracle"), (str | Seat | None, '"provider/model" or a Seat')),
+    "rubric": (str | Rubric | None, "its name"),
+    "domain": (str | Domain | None, "a name or a Domain"),
+    "providers": (Mapping, "a dict, by name"),
+}
+_ITEMS: dict[str, tuple[Callable[[object], bool], str]] = {
+    "seats": (lambda each: isinstance(each, str | Seat), '"provider/model" or Seat'),
+    "options": (lambda each: isinstance(each, str), "texts"),
+    "history": (lambda each: _is_pair(each, str), "(question, answer) pairs"),
+    "attach": (
+        lambda each: isinstance(each, str | PathLike) or _is_pair(each, bytes),
+        "paths, URLs or (name, bytes)",
+    ),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,16 +82,30 @@ class Question(Options):
     approve: bool | Approver | None = None
     save: bool = False
 
+    def __post_init__(self) -> None:
+        for option in (*_ITEMS, "providers"):
+            if getattr(self, option) is None:
+                object.__setattr__(self, option, () if option in _ITEMS else {})
+
     async def prepare(self) -> tuple[Council, Job]:
+        self._check_types()
         config = load_config()
         own = {name: OwnProvider(name, provider) for name, provider in self.providers.items()}
         council = council_for(providers_for(config) | own, self.gate(self.approve))
         council.preamble = [(clean_lines(asked), clean_lines(said)) for asked, said in self.history]
         job = self.job(self.question, council.providers, config.safe)
         with self.blaming("attach"):
-            if isinstance(self.attach, str | PathLike):
-                raise UsageError("Give a list, even of one.")
             return council, replace(job, documents=await load_all(self.attach, job.send_pdf))
+
+    def _check_types(self) -> None:
+        """A chat message would otherwise pass for a pair in `history`, and its keys be sent as the words."""
+        for option, (kind, words) in _KINDS.items():
+            if not isinstance(getattr(self, option), kind):
+                raise UsageError(f"{option}: Give {words}.")
+        for option, (fits, words) in _ITEMS.items():
+            items = getattr(self, option)
+            if isinstance(items, str) or not (isinstance(items, Collection) and all(map(fits, items))):
+                raise UsageError(f"{option}: Give a list of {words}, even of one.")
 
 
 class Asking(Coroutine[Any, Any, Any]):
@@ -101,9 +152,12 @@ class Asking(Coroutine[Any, Any, Any]):
 
     async def _result(self) -> Any:
         async with self as events:
-            [done] = [event async for event in events if isinstance(event, Done)]
+            *failures, done = [event async for event in events if isinstance(event, TurnFailed | Done)]
+        assert isinstance(done, Done)
         if done.result is None:
-            raise NoResult(done.message)
+            # The caller has seen none of the events that gave the causes.
+            causes = dict.fromkeys(each.message for each in failures if each.message not in done.message)
+            raise NoResult(" ".join([done.message, *causes]))
         return done.result
 
 

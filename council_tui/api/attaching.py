@@ -18,9 +18,9 @@ async def load_all(attachments: Sequence[Attachment], keep_pdf: bool) -> tuple[D
         raise UsageError(f"There are {len(attachments):,} files. Attach at most {limits.ATTACHMENTS}.")
     documents = [
         await (
-            load_bytes(*each, keep_pdf=keep_pdf)
-            if isinstance(each, tuple)
-            else load(fspath(each), keep_pdf=keep_pdf)
+            load(fspath(each), keep_pdf=keep_pdf)
+            if isinstance(each, str | PathLike)
+            else load_bytes(*each, keep_pdf=keep_pdf)
         )
         for each in attachments
     ]

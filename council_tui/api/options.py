@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from datetime import date
 from decimal import Decimal
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from council_tui.common.errors import UsageError
 from council_tui.common.validation import Invalid, validated
@@ -20,7 +20,6 @@ from council_tui.providers.registry import missing_provider_remedy
 from council_tui.settings.catalogue import DOMAINS, RUBRICS
 from council_tui.settings.lineup import COUNCILS, MODE_OF_OPTION, Lineup, implied_mode
 
-T = TypeVar("T")
 Approver = Callable[[Estimate], bool | Awaitable[bool]]
 
 CUSTOM_DOMAIN = "custom"
@@ -113,9 +112,7 @@ class Options:
         with self.blaming("council"):
             saved = Lineup() if self.council is None else COUNCILS.load(self.council)
         with self.blaming("seats"):
-            seats = tuple(
-                seat if isinstance(seat, Seat) else Seat.parse(str(seat)) for seat in _many(self.seats)
-            )
+            seats = tuple(seat if isinstance(seat, Seat) else Seat.parse(seat) for seat in self.seats)
         if not (seats or saved.seats):
             last = self.fallback()
             saved = replace(saved, seats=last.seats, safe=saved.safe or last.safe)
@@ -157,12 +154,6 @@ def _given(value: object) -> bool:
     return not (value is None or value is False or value in ((), []))
 
 
-def _many(values: Sequence[T]) -> Sequence[T]:
-    if isinstance(values, str | Seat):
-        raise Invalid("Give a list, even of one.")
-    return values
-
-
 def _check_providers(seats: Sequence[Seat | None], providers: Collection[str]) -> None:
     for seat in seats:
         if seat and seat.provider not in providers:
@@ -188,7 +179,7 @@ def _review(given: object) -> object:
 def _two_options(given: Sequence[str]) -> tuple[str, ...]:
     from council_tui.engine.decision.claim import checked_options
 
-    return checked_options(_many(given))
+    return checked_options(given)
 
 
 def _day(given: date | str) -> date:

@@ -50,7 +50,7 @@ def read_toml(path: Path, shape: type[T], complete: Callable[[dict[str, Any]], o
     `complete` first fills in what a person may leave out.
     """
     try:
-        return validated(shape, complete(read_table(path)))
+        return validated(shape, complete(read_table(path)), toml=True)
     except Invalid as error:
         raise UsageError(f"{path}: {error}") from None
 

@@ -19,22 +19,25 @@ T = TypeVar("T")
 
 NO_UNKNOWN_KEYS = {"extra": "forbid"}
 """The `__pydantic_config__` of a dataclass that people write by hand, where a stray key is a typo."""
-_OTHER_NAMES = {"num_ctx": "context", "num_predict": "max_tokens"}
-"""Ollama's words for our keys."""
+_OTHER_NAMES = {"num_ctx": "context", "num_predict": "max_tokens", "seats": "roster"}
+"""Others' words for our keys: Ollama's, and Python's for an HTTP body's."""
 
 
 class Invalid(UsageError, ValueError):
     """A value of the wrong shape. Raise it in `__post_init__`, and `validated` adds where it stands."""
 
 
-def validated(shape: type[T], value: object) -> T:
-    """`value` as a `shape`. The error names each faulty key, and never quotes a value: it may be secret."""
+def validated(shape: type[T], value: object, *, toml: bool = False) -> T:
+    """`value` as a `shape`. The error names each faulty key, and never quotes a value: it may be secret.
+
+    With `toml`, its remedy speaks of tables and headings.
+    """
     from pydantic import ValidationError
 
     try:
         result: T = _adapter(shape).validate_python(value)  # type: ignore[arg-type]
     except ValidationError as error:
-        problems = dict.fromkeys(_explain(shape, problem) for problem in error.errors()[:4])
+        problems = dict.fromkeys(_explain(shape, problem, toml) for problem in error.errors()[:4])
         raise Invalid(" ".join(problems)) from None
     return result
 
@@ -88,7 +91,7 @@ def _adapter(shape: Any) -> "TypeAdapter[Any]":
     return TypeAdapter(shape)
 
 
-def _explain(shape: object, problem: Mapping[str, Any]) -> str:
+def _explain(shape: object, problem: Mapping[str, Any], toml: bool) -> str:
     # pydantic also names each type of a union that it tried.
     place = [step for step in problem["loc"] if not re.fullmatch(r"bool|int|str|literal\[.*", str(step))]
     steps = (f"[{step + 1}]" if isinstance(step, int) else f".{step}" for step in place)
@@ -98,14 +101,17 @@ def _explain(shape: object, problem: Mapping[str, Any]) -> str:
             return f"{key} is missing: add it."
         case "unexpected_keyword_argument" | "extra_forbidden":
             name, known = str(problem["loc"][-1]), set(_keys_within(shape, set()))
-            if name in known:
-                return f"{key} is in the wrong place. A key belongs to the last [heading] above it: move it."
+            if name in known and _OTHER_NAMES.get(name) not in known:
+                remedy = (
+                    "A key belongs to the last [heading] above it: move it." if toml else "Move or remove it."
+                )
+                return f"{key} is in the wrong place. {remedy}"
             hint = did_you_mean(_OTHER_NAMES.get(name, name.lower()), known)
             return f"{key} is not a known key.{hint or ' Remove it.'}"
-        case "tuple_type" | "list_type":
-            return f"{key} must be a list. Write [a, b], or [[{key}]] above each table."
+        case "tuple_type" | "list_type" | "sequence_str" if key:
+            return f"{key} must be a list. Write [a, b]{f', or [[{key}]] above each table' * toml}."
         case "dataclass_type" if key:
-            return f"{key} must be a table, with keys of its own."
+            return f"{key} must be {'a table' if toml else 'an object'}, with keys of its own."
     reason = problem["msg"].removeprefix("Value error, ").rstrip(".")
     return f"{key}: {reason}." if key else f"{reason}."
 

@@ -126,7 +126,14 @@ async def read_body(request: Request) -> Body:
     if isinstance(roster := value.get("roster"), list):
         with Options().blaming("roster"):
             value["roster"] = [*map(seat_table, roster)]
-    return validated(Body, value)
+    for key in ("judge", "oracle"):
+        with Options().blaming(key):
+            if isinstance(seat := value.get(key), dict):
+                value[key] = validated(Seat, seat_table(seat))
+            elif not isinstance(seat, str | None):
+                raise Invalid("Name a seat, as in the roster.")
+    # Typed clients send null for a field that they leave unset.
+    return validated(Body, {key: held for key, held in value.items() if held is not None})
 
 
 async def _bytes_of(request: Request) -> bytearray:

@@ -98,6 +98,17 @@ async def test_attachments_are_paths_or_bytes(tmp_path):
     assert "Apples." in provider.requests[0].prompt and "Bananas." in provider.requests[0].prompt
 
 
+async def test_none_is_an_option_left_out():
+    result = await ask("Why?", attach=None, history=None, options=None, **seated()[1])
+    assert result.replies[0].text == "Yes."
+
+
+async def test_no_result_gives_every_seats_cause():
+    own = ScriptedProvider({"a": ProviderError("The GPU is asleep."), "b": ProviderError("No disk.")})
+    with pytest.raises(NoResult, match=r"^No seat answered\. The GPU is asleep\. No disk\.$"):
+        await ask("Why?", seats=["own/a", "own/b"], providers={"own": own})
+
+
 async def test_no_result_is_raised_with_its_cause():
     with pytest.raises(NoResult, match="The GPU is asleep"):
         await ask("Why?", **seated(ProviderError("The GPU is asleep."))[1])
@@ -114,6 +125,11 @@ async def test_no_result_is_raised_with_its_cause():
         ({"review": "all"}, "review: "),
         ({"options": "AB"}, "options: Give a list"),
         ({"attach": "a.pdf"}, "attach: Give a list"),
+        ({"attach": [("a.txt", "not bytes")]}, r"attach: Give a list of paths, URLs or \(name, bytes\)"),
+        ({"history": [{"role": "user", "content": "Hi"}]}, r"history: Give a list of \(question, answer\)"),
+        ({"history": ("Hi", "Ho")}, "history: Give a list"),
+        ({"oracle": True}, 'oracle: Give "provider/model"'),
+        ({"rubric": 3}, "rubric: Give its name"),
         ({"max_cost": float("nan")}, "max_cost: "),
         ({"custom_voices": [{"slug": "a"}]}, r"custom_voices: voices\[1\].display is missing"),
         ({"providers": {"own": object()}}, "needs the methods"),

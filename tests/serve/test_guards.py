@@ -96,7 +96,12 @@ def test_a_bad_body_gets_a_400_that_names_the_field(server, client, tmp_path):
         ("roster", {"roster": [f"embedded/{tmp_path}"]}),
         ("judge", {"judge": f"embedded/{tmp_path}"}),
         ("oracle", {"oracle": {"provider": "embedded", "model": "./folder"}}),
-        ("seats", {"seats": ["ollama/m2"]}),
+        ("seats is not a known key. Did you mean roster?", {"seats": ["ollama/m2"]}),
+        ("temperature is in the wrong place. Move or remove it.", {"temperature": 1}),
+        ("options must be a list. Write [a, b].", {"options": "AB"}),
+        ("documents[1] must be an object", {"documents": ["a.txt"]}),
+        ("judge: model is missing", {"judge": {"provider": "ollama"}}),
+        ("oracle: Name a seat", {"oracle": True}),
         ("rounds", {"rounds": limits.ROUNDS + 1}),
         ("rounds", {"rounds": 2, "mode": "panel"}),
         ("confirm_metered", {"confirm_metered": "true"}),
@@ -145,3 +150,12 @@ def test_a_body_that_never_comes_is_not_waited_for(client, monkeypatch):
 def test_a_wrong_route_or_method_names_the_right_ones(client):
     for response, status in ((client.get("/"), 404), (client.get(STREAM), 405)):
         assert response.status_code == status and f"POST {STREAM}" in response.json()["error"]
+
+
+def test_null_is_left_out_and_a_judge_is_written_like_any_seat(server, client):
+    server.script("m1", "Yes.")
+    server.script("m2", "Yes.")
+    unset = dict.fromkeys(("documents", "safe", "options", "oracle"))
+    response = client.post(STREAM, json=body("m1", "m2", judge={"model": "ollama/m3"}, **unset))
+    assert response.status_code == 200
+    assert "m3" in {chat.model for chat in server.chats}
