@@ -47,11 +47,11 @@ class Document:
 
     @property
     def summary(self) -> str:
-        """`paper.pdf · 12 pages · 9,400 tokens · page 7 scanned, not read`."""
+        """`paper.pdf · 12 pages · 9,400 tokens · page 7 scanned, with no text`."""
         facts = [self.name, counted(len(self.pages), "page")]
         facts.append("a scan, with no text" if self.is_scan else counted(self.tokens, "token"))
         if self.unread_pages and not self.is_scan:
-            facts.append(f"{page_list(self.unread_pages, most=6)} scanned, not read")
+            facts.append(f"{page_list(self.unread_pages, most=6)} scanned, with no text")
         return " · ".join(facts)
 
 

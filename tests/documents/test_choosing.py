@@ -67,7 +67,7 @@ def test_documents_with_no_room_at_all_are_named():
 def test_scanned_pages_are_named_and_blank_ones_are_not():
     document = Document("mixed.pdf", (BLANK_PAGE, "", "Some text."))
     chosen = excerpt([document], "Why?", 300)
-    assert document.summary == "mixed.pdf · 3 pages · 4 tokens · page 2 scanned, not read"
+    assert document.summary == "mixed.pdf · 3 pages · 4 tokens · page 2 scanned, with no text"
     assert "not read from the document above: page 2." in chosen.text
     assert chosen.left_out == ()
 

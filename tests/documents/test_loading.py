@@ -119,7 +119,7 @@ async def test_a_path_that_is_no_usable_file_is_refused_by_cause(home, source, c
 async def test_a_scanned_page_is_named_and_a_blank_page_or_a_slide_is_not():
     document = await load_bytes("a.pdf", make_pdf("Text.", Scan(), "", Scan("4"), Scan("Our results")))
     assert document.unread_pages == (2, 4)
-    assert document.summary.endswith("pages 2, 4 scanned, not read")
+    assert document.summary.endswith("pages 2, 4 scanned, with no text")
     assert document.pages[4] == "Our results"
 
 
