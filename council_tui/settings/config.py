@@ -1,6 +1,7 @@
 """`config.toml`, which belongs to the user: the app never writes it."""
 
 from dataclasses import dataclass, field
+from os.path import lexists
 from pathlib import Path
 
 from council_tui.common.paths import config_dir
@@ -30,4 +31,5 @@ def config_path() -> Path:
 
 
 def load_config() -> Config:
-    return read_toml(config_path(), Config) if config_path().exists() else Config()
+    # A broken link is a fault, not the absence of a file: it may have led to `safe = true`.
+    return read_toml(config_path(), Config) if lexists(config_path()) else Config()

@@ -104,3 +104,11 @@ async def test_a_proxy_sees_nothing_of_a_loopback_host(server, monkeypatch):
         assert len(await providers["ollama"].models()) == 8
         await close_providers(providers)
         assert not proxy.requests
+
+
+def test_a_broken_link_is_not_taken_for_no_settings(tmp_path):
+    path = write_setting("config.toml", "")
+    path.unlink()
+    path.symlink_to(tmp_path / "moved.toml")
+    with pytest.raises(UsageError, match=r"Cannot read .*config\.toml"):
+        load_config()
