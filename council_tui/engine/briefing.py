@@ -103,6 +103,12 @@ class Briefing:
         blocks, notices = [], []
 
         pdfs = self._pdfs(speaker, documents, capacity - used - limit)
+        if self.job.send_pdf and speaker.info.takes_pdf and not pdfs:
+            notices += [
+                f"{name} has no room for {each.name} whole, and gets its text."
+                for each in documents
+                if each.pdf
+            ]
         used += sum(len(pdf.pages) for pdf in pdfs) * sizes.LIKELY_PDF_PAGE_TOKENS
         if documents := tuple(each for each in documents if each not in pdfs):
             # A seat's short follow-up has more room, but other pages would spoil its cached prefix.

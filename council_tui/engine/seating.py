@@ -94,6 +94,7 @@ async def take_seats(
             pid, seat.provider, seat.model, name, seat, info.host, retention, info.price, seat != cast[pid]
         )
         speakers[pid] = Speaker(who, info, job.safe and info.routes_zero_retention)
+    _refuse_unsaved_pdfs(job)
     _refuse_unreadable_scans(job, speakers)
     return speakers, _safe_mode_notices(cast, speakers) if job.safe else []
 
@@ -139,6 +140,15 @@ def _safe_mode_notices(cast: Mapping[str, Seat], speakers: Mapping[str, Speaker]
         remaining.append(f"{who.host}: {RETENTION_WORDS[who.data_retention]}")
     changes = list(dict.fromkeys(changes)) or ["Safe mode changed nothing."]
     return [f"{' '.join(changes)} Your text at {'; '.join(dict.fromkeys(remaining))}."]
+
+
+def _refuse_unsaved_pdfs(job: Job) -> None:
+    for document in job.documents:
+        if job.send_pdf and document.pdf_digest and not document.pdf:
+            raise UsageError(
+                f"Only the text of {document.name} was saved, so it cannot be sent whole. "
+                "Attach it again and ask afresh, or switch off Send PDFs whole."
+            )
 
 
 def _refuse_unreadable_scans(job: Job, speakers: Mapping[str, Speaker]) -> None:

@@ -57,6 +57,20 @@ async def test_a_pdf_goes_as_itself_only_to_the_seats_that_take_one(hosted, serv
         assert ("[page 1]\nQuinces ripen" in chat.text) != as_pdf
 
 
+async def test_a_pdf_of_which_only_the_text_was_saved_is_not_passed_off_as_whole(hosted, server):
+    document = await load_bytes("a.pdf", make_pdf("Quinces."))
+    with pytest.raises(UsageError, match=r"Only the text of a\.pdf was saved.*Attach it again"):
+        await hosted.ask(job(2, "anthropic", documents=(document,), send_pdf=True))
+    assert not server.chats
+
+
+async def test_a_pdf_that_is_too_long_to_go_whole_is_said_to_go_as_text(hosted, server):
+    document = await load_bytes("a.pdf", make_pdf(*["Quinces."] * 1000), keep_pdf=True)
+    await hosted.ask(job(2, "anthropic", documents=(document,), send_pdf=True))
+    assert "m1 has no room for a.pdf whole, and gets its text." in hosted.transcript.exchanges[0].notices
+    assert "application/pdf" not in json.dumps(server.chats[0].body)
+
+
 async def test_without_the_switch_nobody_is_sent_the_pdf(hosted, server):
     document = await load_bytes("a.pdf", make_pdf("Quinces."), keep_pdf=True)
     await hosted.ask(job(2, "anthropic", documents=(document,)))

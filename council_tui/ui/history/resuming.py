@@ -67,8 +67,6 @@ def resume(app: CouncilApp, session: Session, *, reseat: bool = True) -> None:
         app.run_worker(_follow(app, session), group="activity")
     elif session.warning:
         app.tell(session.warning, "warning")
-    if exchanges[-1].job.send_pdf and controller.documents:
-        app.tell("Only a PDF's text is saved. Attach it again to send the file itself.", "warning")
 
 
 def _show(app: CouncilApp, session: Session) -> None:
