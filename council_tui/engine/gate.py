@@ -29,6 +29,10 @@ class Refused(CouncilError):
         self.estimate = estimate
         self.status = status
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """So that it reaches a caller who asked from a worker process."""
+        return type(self), (str(self), self.estimate, self.status)
+
 
 class FreeSeatsOnly(Exception):
     """The user would rather run without the metered seats."""

@@ -1,4 +1,5 @@
 import asyncio
+import pickle
 import subprocess
 import sys
 from decimal import Decimal
@@ -223,6 +224,8 @@ class TestMoney:
         with pytest.raises(Refused) as raised:
             await ask("Why?", approve=True, max_cost="0.000001", **council)
         assert (raised.value.status, provider.requests) == ("capped", [])
+        copied = pickle.loads(pickle.dumps(raised.value))
+        assert (str(copied), copied.estimate) == (str(raised.value), raised.value.estimate)
 
 
 async def test_an_own_provider_can_state_a_models_price_and_usage():
