@@ -48,7 +48,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("again", "Ask the last question again", "commands.asking:again", "f5", available=when.settled),
         Action("reword", "Edit this question and ask again", "commands.asking:reword", "e", "pane", when.asked),
         Action("editor", "Write the question in $EDITOR", "commands.editor:edit_prompt", "f4"),
-        Action("attach", "Attach a file or URL", "attachments:attach", completer="attachments:complete"),
+        Action("attach", "Attach a paper, file or URL", "attachments:attach", completer="attachments:complete"),
         Action("detach", "Remove an attachment", "attachments:detach", available=when.attached),
         Action("safe", "Switch safe mode on or off", "commands.setup:toggle_safe"),
     ),

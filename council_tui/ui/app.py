@@ -1,6 +1,7 @@
 """The app: it holds the controller and the main screen together, and carries out actions."""
 
 import inspect
+import os
 from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -38,12 +39,13 @@ class CouncilApp(TerminalApp[None]):
     NOTIFICATION_TIMEOUT = 4
 
     def __init__(self, config: Config, memory: Memory, lineup: Lineup) -> None:
-        super().__init__()
+        # Textual's other way with NO_COLOR is shades of grey, which turns the ansi theme black on black.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
         self._type_ahead = TypeAhead(self)
         self.keymap = Keymap(config.keys)
         self.controller = Controller(self, config, providers_for(config), memory, lineup)
-        self._use_themes(memory.theme or config.theme or "dark")
+        self._use_themes("ansi" if self.no_color else memory.theme or config.theme or "dark")
 
     def get_default_screen(self) -> MainScreen:
         self.main = MainScreen(self)
@@ -78,10 +80,14 @@ class CouncilApp(TerminalApp[None]):
 
     def tell(self, message: str, severity: SeverityLevel = "information") -> None:
         """Show a sentence, as text, for about as long as it takes to read."""
-        for earlier in [*self._notifications]:
-            if earlier.severity == "information" or earlier.message == message:
-                self._unnotify(earlier)
+        self.withdraw("information", message)
         self.notify(message, severity=severity, markup=False, timeout=3 + len(message) / 20)
+
+    def withdraw(self, severity: SeverityLevel, message: str = "") -> None:
+        """Take down the messages of this severity, and any that reads as `message`."""
+        for earlier in [*self._notifications]:
+            if earlier.severity == severity or earlier.message == message:
+                self._unnotify(earlier)
 
     def do(self, name: str, argument: str = "") -> None:
         """Carry out an action from the table."""

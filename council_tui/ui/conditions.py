@@ -86,9 +86,10 @@ def decided(app: "CouncilApp") -> bool:
 
 
 def predicted(app: "CouncilApp") -> bool:
-    shown = app.controller.shown
-    logged = shown is not None and not app.controller.log_notices.get(shown.job.id)
-    return decided(app) and app.controller.config.save and logged
+    controller = app.controller
+    if not (decided(app) and controller.config.save and (shown := controller.shown)):
+        return False
+    return not (controller.log_notices.get(shown.job.id) or shown.job.id in controller.resolved)
 
 
 def can_sum_up(app: "CouncilApp") -> bool:

@@ -52,6 +52,8 @@ class Controller:
         self.activity = ""
         """Slow work other than a run, such as reading a file, in a few words."""
         self.predictions_due = 0
+        self.resolved: set[str] = set()
+        """The ids of the jobs whose predictions have an outcome."""
         self.log_notices: dict[str, str] = {}
         """By job id, why the prediction log lacks the verdict on screen."""
         self.run_started = 0.0
@@ -118,6 +120,8 @@ class Controller:
 
     async def run(self, job: Job, forget: Collection[TurnKey] = ()) -> Done:
         """Run a new job, or an earlier one again. Call it from a worker, as the gate may need an answer."""
+        if job.id in self.council.transcript.by_job_id:
+            job = replace(job, max_tokens=self.lineup.max_tokens)  # Raising it is the remedy for a cut reply.
         clock = self._app.set_interval(1, self.changed)
         self.changed()
         try:

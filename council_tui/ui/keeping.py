@@ -8,6 +8,7 @@ from textual.message import Message
 
 from council_tui.common.errors import CouncilError
 from council_tui.engine.events import CouncilStarted, Done, Event, RoundDone
+from council_tui.engine.transcript import Transcript
 from council_tui.sessions.desk import Desk, Leftovers
 from council_tui.sessions.log import SessionLog
 from council_tui.ui.verdicts import Verdicts
@@ -59,14 +60,28 @@ class Keeper:
         self._save_desk()
         return left.running
 
+    def turn_to_new(self) -> str:
+        """Begin an empty conversation, and return its id.
+
+        Its log must begin now: one that begins with the first run takes that run's documents as saved.
+        """
+        self._app.controller.open(Transcript())
+        return self.log.id if self.log else ""
+
     async def count_due(self) -> None:
         try:
-            due = await asyncio.to_thread(lambda: self.predictions.due_count())
+            due, logged = await asyncio.to_thread(
+                lambda: (self.predictions.due_count(), self.predictions.load())
+            )
         except CouncilError:
             return  # The Brier view says what is wrong, to whoever opens it.
-        if due != self._app.controller.predictions_due:
-            self._app.controller.predictions_due = due
-            self._app.controller.changed()
+        controller, resolved = (
+            self._app.controller,
+            {each.prediction_id for each in logged.records if each.outcome},
+        )
+        if (due, resolved) != (controller.predictions_due, controller.resolved):
+            controller.predictions_due, controller.resolved = due, resolved
+            controller.changed()
 
     def leave(self) -> None:
         """Write everything now. A run still under way will be found interrupted."""

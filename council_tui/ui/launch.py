@@ -26,6 +26,8 @@ def launch(
     """`named` are the models that the command line itself names."""
     app = CouncilApp(config, memory, lineup)
     app.controller.named = named
+    if app.console.color_system == "standard" and not (memory.theme or config.theme):
+        app.theme = "ansi"  # Rounded to 16 colours, the dark theme is grey on grey.
     if session:
         app.keeper.to_resume = session
     asyncio.run(_run(app))

@@ -19,7 +19,7 @@ def parse_command(text: str) -> tuple[str, str] | None:
         return None
     name, begun = match[1], [name for name in ACTIONS if name.startswith(match[1])]
     if name not in ACTIONS and len(begun) != 1:
-        hint = did_you_mean(name, ACTIONS) or " Type / to see them all."
+        hint = did_you_mean(name, ACTIONS) or " /help lists them all."
         raise UsageError(f"There is no command /{name}.{hint} To ask it as a question, put a space first.")
     return name if name in ACTIONS else begun[0], match[2] or ""
 

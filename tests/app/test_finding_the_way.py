@@ -4,6 +4,7 @@ import threading
 
 from rich.cells import cell_len
 
+from council_tui.settings.lineup import COUNCILS, Lineup
 from council_tui.ui.widgets.tabs import Tab, strip
 from tests.decision.scripts import playing
 from tests.driving import LARGE, SMALL, seat, using
@@ -172,3 +173,37 @@ async def test_asking_a_decision_again_keeps_its_date_and_the_users_estimate(ser
         await user.runs(user.press("f5"))
         assert user.exchange.job is not first
         assert (user.exchange.job.resolve_by, user.exchange.job.user_score) == (first.resolve_by, 40)
+
+
+async def test_an_error_is_taken_down_when_the_next_thing_is_sent(server):
+    async with using("m1") as user:
+        await user.send("/nonesuch")
+        await user.sees("There is no command /nonesuch.")
+        await user.press("ctrl+u")
+        await user.send("/safe")
+        await user.sees("Safe mode is on")
+        assert "nonesuch" not in user.told
+
+
+async def test_the_palette_knows_the_modes_by_name(server):
+    async with using("m1") as user:
+        await user.press("ctrl+p", *"decision mode", "enter")
+        await user.sees("[Decision]")
+
+
+async def test_each_option_is_explained_while_it_is_pointed_at(server):
+    async with using("m1", mode="panel", size=SMALL) as user:
+        await user.press("f2")
+        await user.sees("The chair writes the final answer")
+        await user.press("down", "down", "down")
+        await user.sees("Score again with the answers reversed")
+
+
+async def test_a_choice_that_is_cut_short_is_spelt_out_when_pointed_at(server):
+    lineup = Lineup(seats=(seat("m1"),), description="A long account of it. " * 5 + "Finis.")
+    COUNCILS.save("mine", lineup)
+    async with using("m1", size=SMALL) as user:
+        await user.send("/load")
+        await user.sees("Load a council")
+        await user.press(*"mine")
+        await user.sees("Finis.")

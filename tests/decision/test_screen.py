@@ -32,7 +32,7 @@ async def test_enter_twice_gives_a_verdict_with_its_claim(server):
     async with using("m1", mode="decision", size=SMALL) as user:
         await open_form(user)
         await run(user)
-        await user.sees(" SPLIT ", "mean 50", "agreement 0.27", f"Claim Going ahead succeeds: “{QUESTION}”")
+        await user.sees(" SPLIT ", "mean 50", "agreement 0.27", f"Claim: Going ahead succeeds: “{QUESTION}”")
         await user.sees("For: Indie CFO 90", "ten customers")
 
 

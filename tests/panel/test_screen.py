@@ -45,6 +45,13 @@ async def test_the_answers_stay_while_the_chair_scores_and_no_json_shows(server)
         await user.sees("m2 · 36 of 40. It says Bananas.")
 
 
+async def test_the_scoreboard_says_which_setting_of_one_model_won(server):
+    seats = [Seat("ollama", "m1", temperature=each) for each in (0, 0.7)]
+    async with using(*seats, mode="panel", size=SMALL) as user:
+        await ask(user)
+        await user.sees("m1*      temp 0 ", "m1 (2)*  temp 0.7 ", "Total")
+
+
 async def test_the_answers_remain_when_every_judge_call_is_refused(server):
     for model in ("m1", "m2"):
         seat(server, model, score=Reply(status=400, error="no format"))
@@ -172,7 +179,8 @@ async def test_the_scoreboard_fits_any_width_and_keeps_its_totals(council, serve
     result = (await council.ask(job(seats=seats, rubric=rubric))).result
 
     for width in range(30, 220):
-        _, *table = "".join(text for text, _ in scoreboard(result, [], width)).splitlines()
+        parts = scoreboard(result, [], width, {"p1": "temp 0.7 · top_p 0.95"})
+        _, *table = "".join(text for text, _ in parts).splitlines()
         assert max(map(cell_len, table)) <= width
         assert all(f"{7.25 * criteria:g}/{10 * criteria}" in row for row in table[1:])
 

@@ -126,7 +126,7 @@ async def test_deleting_the_open_conversation_clears_the_screen_for_good(server)
     async with using("m1") as user:
         await user.ask("A secret?")
         await user.press("ctrl+o")
-        await user.sees("open · A secret?")
+        await user.sees("current · A secret?")
         await user.press("d", "y")
         await user.sees("No conversations yet")
         await user.press("escape")
@@ -173,7 +173,20 @@ async def test_a_prediction_is_counted_when_due_and_opens_its_conversation(serve
         await user.sees("Due 0")
         await user.press("enter")
         await user.sees("[Decision]", "Quit my job?")
-        assert "1 due" not in user.screen
+        assert "1 due" not in user.screen and "Resolve it" not in user.screen
+
+
+async def test_an_attachment_is_saved_in_a_second_conversation_too(server, tmp_path):
+    (paper := tmp_path / "paper.txt").write_text("Quince keeps until spring.")
+    async with using("m1") as user:
+        await user.ask("Which fruit?")
+        await user.press("ctrl+n")
+        await user.send(f"/attach {paper}")
+        await user.sees("Attached: paper.txt")
+        await user.ask("Review it")
+        saved = user.app.keeper.session_id
+    [exchange] = open_session(saved).transcript.exchanges
+    assert [each.name for each in exchange.job.documents] == ["paper.txt"]
 
 
 async def test_an_editor_that_is_not_there_is_named(server, monkeypatch):

@@ -46,6 +46,11 @@ class Terminal:
         return "\n".join(self._screen.display).replace("\xa0", " ")
 
     @property
+    def cells(self):
+        """By row and column, each character with its colours."""
+        return self._screen.buffer
+
+    @property
     def is_restored(self):
         left_the_app = self.output.rfind(b"\x1b[?1049l") > self.output.rfind(b"\x1b[?1049h")
         return left_the_app and termios.tcgetattr(self.fd) == self.settings_before

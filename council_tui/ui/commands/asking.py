@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from council_tui.common.errors import CouncilError, UsageError
 from council_tui.engine.job import Job
-from council_tui.engine.transcript import Transcript
 from council_tui.ui.app import CouncilApp
 from council_tui.ui.modes import view_of
+from council_tui.ui.rerunning import rerun
 from council_tui.ui.slash import addressee, parse_command
 from council_tui.ui.workbench.first_start import offer
 from council_tui.ui.workbench.missing import ready_to_run
@@ -24,6 +24,7 @@ def newline(app: CouncilApp, _: str) -> None:
 
 async def submit(app: CouncilApp, text: str) -> None:
     """Act on what was typed. Whatever gets no answer goes back into the prompt."""
+    app.withdraw("error")  # It was about something that was tried before.
     try:
         if command := parse_command(text):
             app.do(*command)
@@ -68,7 +69,7 @@ def stop(app: CouncilApp, _: str) -> None:
 
 async def carry_on(app: CouncilApp, _: str) -> None:
     if shown := app.controller.shown:
-        await app.controller.run(shown.job, shown.obstacles)
+        await rerun(app, shown.job, shown.obstacles)
 
 
 async def again(app: CouncilApp, _: str) -> None:
@@ -88,6 +89,6 @@ def reword(app: CouncilApp, _: str) -> None:
 
 
 def new(app: CouncilApp, _: str) -> None:
-    app.controller.open(Transcript())
+    app.keeper.turn_to_new()
     app.main.stage.zoomed = False
     app.main.set_focus(app.main.prompt)

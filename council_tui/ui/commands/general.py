@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from council_tui.common.errors import UsageError
+from council_tui.engine.modes import MODES
 from council_tui.ui.actions import ACTIONS, TYPING_ACTIONS
 from council_tui.ui.app import CouncilApp
 from council_tui.ui.help_text import help_markdown, keys_of
@@ -16,8 +18,9 @@ async def palette(app: CouncilApp, _: str) -> None:
         for action in sorted(usable, key=lambda action: not (action.step and action.apt(app)))
         if action.id not in (*TYPING_ACTIONS, "palette")
     ]
+    items += [Item(f"mode {mode}", f"Switch to {mode.title()}", f"/mode {mode}") for mode in MODES]
     if chosen := await app.push_screen_wait(Picker("Commands", items)):
-        app.do(chosen[0])
+        app.do(*chosen[0].split())
 
 
 def show_help(app: CouncilApp, _: str) -> None:
@@ -28,6 +31,8 @@ async def theme(app: CouncilApp, name: str) -> None:
     def preview(name: str) -> None:
         app.theme = name
 
+    if app.no_color:
+        raise UsageError("NO_COLOR is set. Start council without it to use a theme.")
     before, items = app.theme, [Item(name, name) for name in app.theme_names]
     picker = Picker("Theme", items, current=before, preview=preview)
     chosen = [name] if name in app.theme_names else await app.push_screen_wait(picker)

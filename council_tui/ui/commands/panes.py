@@ -5,6 +5,7 @@ from dataclasses import replace
 from council_tui.common.errors import UsageError
 from council_tui.engine.transcript import Turn
 from council_tui.ui.app import CouncilApp
+from council_tui.ui.rerunning import rerun
 from council_tui.ui.screens.model_picker import pick_models
 
 
@@ -72,7 +73,7 @@ async def _retry(app: CouncilApp, turn: Turn, *swaps: tuple[str, str]) -> None:
         pid, phase, number = turn.key
         own = (phase, f"{phase}_repair", phase.removesuffix("_repair"), "position")
         forget = [key for key in shown.turns if (key.pid, key.round) == (pid, number) and key.phase in own]
-        await app.controller.run(replace(shown.job, swaps=(*shown.job.swaps, *swaps)), forget)
+        await rerun(app, replace(shown.job, swaps=(*shown.job.swaps, *swaps)), forget)
 
 
 def turn_of(app: CouncilApp, which: str) -> Turn:

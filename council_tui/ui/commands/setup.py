@@ -13,6 +13,17 @@ from council_tui.ui.app import CouncilApp
 from council_tui.ui.screens.form import Form, Row
 
 _SWITCH = ("no", "yes")
+_ABOUT = {
+    "rounds": "The debate ends sooner if the seats agree, or if nobody moves.",
+    "judge": "The chair writes the final answer, without knowing who said what.",
+    "review": "The chair scores every answer, or each seat scores the others'.",
+    "rubric": "The criteria that each answer is scored on.",
+    "both_orders": "Score again with the answers reversed, as judges can favour the first.",
+    "domain": "The field of the decision. Each has its own voices.",
+    "oracle": "A further model that reads all the voices, and may overrule them.",
+    "max_tokens": "The most tokens in one reply, in every mode. Fewer is faster.",
+    "send_pdf": "Seats at OpenAI and Anthropic get the file itself, not just its text.",
+}
 
 
 def switch_mode(app: CouncilApp, name: str) -> None:
@@ -42,7 +53,7 @@ async def options(app: CouncilApp, _: str) -> None:
         replace(lineup, **changes, seats=(*lineup.seats[:15], Seat("any", "model"))).job("?")
         return changes
 
-    form = Form(f"{lineup.mode.title()} options", _rows(lineup), build, note=MODES[lineup.mode])
+    form = Form(f"{lineup.mode.title()} options", _rows(lineup), build)
     if changes := await app.push_screen_wait(form):
         app.controller.change_lineup(**changes)
 
@@ -62,13 +73,14 @@ def _rows(lineup: Lineup) -> list[Row]:
             Row("oracle", "Oracle", lineup.oracle or "", f"none; or {seat}"),
         ],
     }
-    return [
+    rows = [
         *of_mode.get(lineup.mode, []),
         Row(
             "max_tokens", "Reply limit", str(lineup.max_tokens or ""), "2,048 tokens, and more for reasoning"
         ),
         Row("send_pdf", "Send PDFs whole", _SWITCH[bool(lineup.send_pdf)], choices=_SWITCH),
     ]
+    return [replace(row, about=_ABOUT[row.key]) for row in rows]
 
 
 def _value(key: str, text: str) -> object:

@@ -28,8 +28,8 @@ def banner(exchange: Exchange, page: int, width: int) -> list[Part]:
     claim = result.claim if result else claim_of(exchange.job)
     return [
         *as_many_as_fit(groups, width),
-        ("\nClaim ", MUTED),
-        (shortened(claim[: width * 2], width - 6), ""),
+        ("\nClaim: ", MUTED),
+        (shortened(claim[: width * 2], width - 7), ""),
     ]
 
 

@@ -13,9 +13,9 @@ from council_tui.common.errors import CouncilError
 from council_tui.common.text import one_line
 from council_tui.engine.domains import LEAST_VOICES, MOST_VOICES, Domain, Voice
 from council_tui.settings.catalogue import DOMAINS
-from council_tui.ui.dialogs import AskText, Box, Confirm, Dialog, key_hints
+from council_tui.ui.dialogs import AskText, Box, Confirm, Dialog, Keys
 from council_tui.ui.screens.form import Form, Row
-from council_tui.ui.widgets.options import Options
+from council_tui.ui.widgets.options import Choices
 
 
 class DomainEditor(Dialog[str | None]):
@@ -44,7 +44,7 @@ class DomainEditor(Dialog[str | None]):
         path = DOMAINS.paths().get(self._stem)
         self._file = path if path and path.parent == DOMAINS.folder else None
         """The user's own file, if that is what was opened."""
-        self._list = Options()
+        self._list = Choices()
         self._note = Static(classes="note")
 
     def compose(self) -> ComposeResult:
@@ -52,7 +52,7 @@ class DomainEditor(Dialog[str | None]):
         keys += [("D", "Delete domain")] * bool(self._file)
         with Box(f"Voices of {one_line(self._stem) or 'a new domain'}"):
             yield from (self._list, self._note)
-            yield Static(key_hints(*keys, ("esc", "Close")), classes="keys")
+            yield Keys(*keys, ("esc", "Close"))
 
     def on_mount(self) -> None:
         self._show(self._voices, 0)

@@ -20,7 +20,7 @@ def line(summary: Summary, width: int, is_open: bool) -> Content:
     seats = ", ".join(summary.seats) if width >= _NAMES_FROM_WIDTH else str(len(summary.seats))
     ending = ending_word(summary.status)
     title = Content.assemble(
-        ("open · " if is_open else "", "$text-accent"),
+        ("current · " if is_open else "", "$text-accent"),
         (ending and f"{ending} · ", "$text-warning"),
         summary.title,
     )

@@ -95,7 +95,7 @@ class HistoryScreen(Page[str | None]):
         if self.focused is self._preview:
             match = [("n", "Next match")] if self._search.value else []
             keys = [keys[0], ("↑↓", "Scroll"), *match, ("tab", "List"), keys[-1]]
-        self.show_keys(*(_SEARCH_KEYS if self.focused is self._search else keys))
+        self.key_line.show(*(_SEARCH_KEYS if self.focused is self._search else keys))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         letters = ("search", "rename", "export", "delete", "next_match")

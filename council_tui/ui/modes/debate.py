@@ -35,7 +35,7 @@ def _outcome(exchange: Exchange) -> Card | None:
         return None
     summary = next(iter(latest_turns(exchange, "summary").values()), None)
     if summary and not (summary.ok and exchange.has_outcome):
-        return turn_card(summary, "summary", paragraphs(result_text(result), summary.text))
+        return turn_card(summary, "summary", paragraphs(result_text(result), "## Summary", summary.text))
     return Card("Result", result_text(result))
 
 

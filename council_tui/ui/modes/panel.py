@@ -2,7 +2,7 @@
 
 from council_tui.engine.panel.result import PanelResult
 from council_tui.engine.transcript import Exchange, Turn
-from council_tui.ui.cards import Card, Scene, latest_turns, seat_card, turn_card
+from council_tui.ui.cards import Card, Scene, latest_turns, seat_card, set_apart, turn_card
 from council_tui.ui.modes import ModeView
 from council_tui.ui.panel.progress import progress
 from council_tui.ui.panel.scoreboard import scoreboard
@@ -46,7 +46,10 @@ def banner(exchange: Exchange, page: int, width: int) -> list[Part]:
     result: PanelResult | None = standing.result
     if standing is not exchange and not exchange.running:
         doing = [(f"the earlier verdict, by {', '.join(standing.result.scorers)}", "$text-warning")]
-    return scoreboard(result, doing, width) if result and result.ranking else doing
+    if not (result and result.ranking):
+        return doing
+    settings = {pid: set_apart(who.seat, standing.job.seats) for pid, who in standing.participants.items()}
+    return scoreboard(result, doing, width, settings)
 
 
 VIEW = ModeView(scene, banner=banner)

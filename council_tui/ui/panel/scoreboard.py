@@ -1,6 +1,6 @@
 """The scoreboard above the panes: a row for each answer, best first."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
@@ -19,14 +19,22 @@ _OWN_MODEL = "*"
 _WEAK, _STRONG = 0.4 * TOP_SCORE, 0.8 * TOP_SCORE
 
 
-def scoreboard(result: PanelResult, doing: Sequence[Part], width: int) -> list[Part]:
-    """`doing` is the work in progress, if any. It takes the place of the byline."""
+def scoreboard(
+    result: PanelResult, doing: Sequence[Part], width: int, settings: Mapping[str, str]
+) -> list[Part]:
+    """`doing` is the work in progress, if any. It takes the place of the byline.
+
+    `settings` has, by pid, what tells a seat from the others on its model.
+    """
     rows = result.ranking[: _MOST_WIDE_ROWS if width >= _WIDE else _MOST_ROWS]
     total_width = max(len(_total(each, result)) for each in rows) + _GAP
     seat_width = min(max(cell_len(each.name) + each.own_model for each in rows), _MOST_NAME_WIDTH)
     seat_width = max(seat_width, len("Seat"))
-    columns = _columns(result, width - _LABEL_WIDTH - total_width - min(seat_width, _LEAST_NAME_WIDTH))
-    left = width - _LABEL_WIDTH - total_width - sum(columns.values())
+    settings_width = min(max(len(settings.get(each.pid, "")) for each in rows), width // 4)
+    settings_width += _GAP * bool(settings_width)
+    free = width - _LABEL_WIDTH - total_width - settings_width
+    columns = _columns(result, free - min(seat_width, _LEAST_NAME_WIDTH))
+    left = free - sum(columns.values())
     seat_width = max(min(seat_width, left), 2)
     reason_width = left - seat_width - _GAP
     with_reasons = reason_width >= _LEAST_REASON_WIDTH and result.review == "chair"
@@ -34,13 +42,15 @@ def scoreboard(result: PanelResult, doing: Sequence[Part], width: int) -> list[P
     headings = "".join(
         _right(shortened(result.criteria[key], room - _GAP), room) for key, room in columns.items()
     )
-    head = f"  {set_cell_size('Seat', seat_width)}{headings}{_right('Total', total_width)}"
+    head = f"  {set_cell_size('Seat', seat_width + settings_width)}{headings}{_right('Total', total_width)}"
     parts = _headline(result, doing, len(result.ranking) - len(rows), width)
     parts.append((f"\n{head}{'  Reason' * with_reasons}", MUTED))
     for each in rows:
         mark = _OWN_MODEL * each.own_model
         name = set_cell_size(shortened_name(each.name, seat_width - len(mark)) + mark, seat_width)
         parts += [(f"\n{each.label} ", "bold"), (name, f"seat:{each.name}")]
+        apart = shortened(f"  {settings.get(each.pid, '')}", settings_width)
+        parts.append((set_cell_size(apart, settings_width), MUTED))
         parts += (
             (_right(_number(each.scores[key]), room), _style(each.scores[key]))
             for key, room in columns.items()

@@ -150,13 +150,13 @@ class PredictionsScreen(Page[str | None]):
 
     def _offer_keys(self) -> None:
         if self.has_class("-empty"):
-            self.show_keys(("esc", "Back"))
+            self.key_line.show(("esc", "Back"))
         elif self.focused is self._claims.search:
-            self.show_keys(("enter", "Go to the matches"), ("esc", "Show all"))
+            self.key_line.show(("enter", "Go to the matches"), ("esc", "Show all"))
         elif self.focused is self._scores.rows:
-            self.show_keys(("tab", "Predictions"), ("↑↓", "Move"), ("x", "Export"), ("esc", "Back"))
+            self.key_line.show(("tab", "Predictions"), ("↑↓", "Move"), ("x", "Export"), ("esc", "Back"))
         else:
-            self.show_keys(*_CLAIM_KEYS)
+            self.key_line.show(*_CLAIM_KEYS)
 
     async def action_resolve(self, outcome: Outcome) -> None:
         await self._amend(lambda key: self._prediction_log.resolve(key, outcome, on=self._resolved_on(key)))
@@ -232,6 +232,7 @@ class PredictionsScreen(Page[str | None]):
             self._tell(report.describe(change))
 
     async def _write(self, write: Callable[[], Change]) -> Change | None:
+        self._tell("Saving…", "$text-muted")  # Later keys wait their turn, for seconds if the log is held.
         try:
             change = await asyncio.to_thread(write)
         except CouncilError as error:

@@ -15,7 +15,7 @@ from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from council_tui.common.errors import CouncilError
-from council_tui.ui.dialogs import Box, Dialog, Field, key_hints
+from council_tui.ui.dialogs import Box, Dialog, Field, Keys
 from council_tui.ui.widgets.area import Area
 
 T = TypeVar("T")
@@ -31,6 +31,8 @@ class Row:
     choices: Sequence[str] = ()
     long: bool = False
     """Whether it may have several lines."""
+    about: str = ""
+    """Takes the place of the form's note while this row has the focus."""
 
 
 class Cycle(Widget, can_focus=True):
@@ -64,11 +66,13 @@ class Form(Dialog[T | None]):
         VerticalScroll { height: auto; max-height: 75vh; scrollbar-size-vertical: 1; }
         Horizontal { height: auto; }
         .note { margin-top: 1; }
+        Keys { margin-top: 0; }
         .label { width: 16; color: $text-muted; }
         .current .label { color: $text-accent; text-style: bold; }
         Input, Area, Cycle { width: 1fr; }
         Area { max-height: 5; }
-        Area .text-area--placeholder, Input > .input--placeholder { color: $text-muted; text-style: italic; }
+        Area .text-area--placeholder, Input > .input--placeholder { text-style: italic; }
+        Area:ansi .text-area--placeholder { text-style: dim; }
     }
     """
     BINDINGS = [
@@ -92,6 +96,7 @@ class Form(Dialog[T | None]):
         self._title, self._rows, self._build, self._accept = title, rows, build, accept
         self._editors = {row.key: _editor(row) for row in rows}
         self._note = Static(Content(note), classes="note")
+        self._about: dict[Widget | None, str] = {self._editors[row.key]: row.about or note for row in rows}
 
     @property
     def values(self) -> dict[str, str]:
@@ -109,11 +114,13 @@ class Form(Dialog[T | None]):
                 for row in self._rows:
                     yield Horizontal(Static(Content(row.label), classes="label"), self._editors[row.key])
             yield self._note
-            yield Static(key_hints(*keys, ("esc", "Cancel")))
+            yield Keys(*keys, ("esc", "Cancel"))
 
     def on_descendant_focus(self) -> None:
         for row in self.query(Horizontal):
             row.set_class(self.focused in row.children, "current")
+        if any(row.about for row in self._rows) and not self._note.has_class("problem"):
+            self._note.update(Content(self._about.get(self.focused, "")))
 
     def action_move(self, by: int) -> None:
         if isinstance(area := self.focused, Area):

@@ -5,7 +5,6 @@ import time
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.widgets import Static
 
 from council_tui.common.errors import UsageError
 from council_tui.common.text import counted
@@ -13,7 +12,7 @@ from council_tui.engine.estimate_text import estimate_markdown
 from council_tui.engine.events import Estimate
 from council_tui.engine.gate import Approval, parse_amount
 from council_tui.engine.prices import dollars
-from council_tui.ui.dialogs import AskText, Box, Dialog, key_hints
+from council_tui.ui.dialogs import AskText, Box, Dialog, Keys
 from council_tui.ui.markdown.view import MarkdownView
 
 QUIET_SECONDS = 0.4
@@ -45,7 +44,7 @@ class GateScreen(Dialog[Approval | None]):
             keys.append(("f", f"Only the {counted(estimate.free_seats, 'free seat').removeprefix('1 ')}"))
         with Box("This run costs money. Nothing has been sent."):
             yield MarkdownView(estimate_markdown(estimate))
-            yield Static(key_hints(*keys, ("esc", "Cancel")), classes="keys")
+            yield Keys(*keys, ("esc", "Cancel"))
 
     def on_key(self, event: events.Key) -> None:
         self._deliberate = event.time - self._last_key >= QUIET_SECONDS

@@ -3,9 +3,8 @@
 from typing import TypeVar
 
 from textual.screen import Screen
-from textual.widgets import Static
 
-from council_tui.ui.dialogs import key_hints
+from council_tui.ui.dialogs import Keys
 
 T = TypeVar("T")
 
@@ -21,13 +20,10 @@ class Page(Screen[T]):
         }
         .panel:focus-within { border: heavy $primary; }
         .columns { height: 1; color: $text-muted; text-wrap: nowrap; }
-        #keys { height: 1; padding: 0 1; background: $surface; }
+        Keys { padding: 0 1; background: $surface; }
     }
     """
 
     def __init__(self) -> None:
         super().__init__()
-        self.key_line = Static(id="keys")
-
-    def show_keys(self, *keys: tuple[str, str]) -> None:
-        self.key_line.update(key_hints(*keys))
+        self.key_line = Keys()

@@ -11,9 +11,9 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Input, OptionList, Static
 
-from council_tui.ui.dialogs import Box, Dialog, Field, key_hints
+from council_tui.ui.dialogs import Box, Dialog, Field, Keys
 from council_tui.ui.widgets.line import MUTED, shortened
-from council_tui.ui.widgets.options import Options
+from council_tui.ui.widgets.options import Choices
 
 _MOST_SHOWN = 200
 
@@ -42,9 +42,8 @@ class Picker(Dialog[list[str] | None]):
 
     DEFAULT_CSS = """
     Picker { align-vertical: top; }
-    Picker Box { width: 100; margin-top: 1; height: 100%; max-height: 26; }
+    Picker Box { width: 100; margin-top: 1; height: 1fr; max-height: 26; }
     Picker OptionList { height: 1fr; max-height: 100%; text-wrap: nowrap; scrollbar-size-vertical: 1; }
-    Picker:ansi OptionList > .option-list--option-highlighted { text-style: reverse; }
     Picker .note { max-height: 6; }
     """
     BINDINGS = [
@@ -73,17 +72,18 @@ class Picker(Dialog[list[str] | None]):
         self._shown: list[Item] = []
         self._field = _Filter(placeholder="Type to filter")
         self._field.marks = several
-        self._list = Options()
+        self._list = Choices()
         self._list.can_focus = False
         self._note = Static(Content(note), classes="note")
         self._note.display = bool(note)
+        self._whole = Static(classes="note")
+        self._whole.display = False
 
     def compose(self) -> ComposeResult:
         marking = [("space", "Mark several")] if self._several else []
         with self._box:
-            yield from (self._field, self._list, self._note)
-            hints = key_hints(("↑↓", "Move"), *marking, ("enter", "Choose"), ("esc", "Cancel"))
-            yield Static(hints, classes="keys")
+            yield from (self._field, self._list, self._whole, self._note)
+            yield Keys(("↑↓", "Move"), *marking, ("enter", "Choose"), ("esc", "Cancel"))
 
     def on_resize(self) -> None:
         self._fill(self._pointed or self._current)
@@ -113,6 +113,7 @@ class Picker(Dialog[list[str] | None]):
 
     @on(OptionList.OptionHighlighted)
     def _moved(self) -> None:
+        self._spell_out()
         if self._pointed and self.is_active:
             self._preview(self._pointed)
 
@@ -131,13 +132,22 @@ class Picker(Dialog[list[str] | None]):
         self._shown = matching(self._items, query)[:_MOST_SHOWN]
         if (own := self._typed(query)) and all(item.id != own.id for item in self._shown):
             self._shown.append(own)
-        width = min(self.app.size.width, 100) - 5
-        self._list.set_options(self._row(item, width) for item in self._shown)
+        self._list.set_options(map(self._row, self._shown))
         ids = [item.id for item in self._shown]
         self._box.border_subtitle = "Nothing matches" if query and not ids else ""
         self._list.highlighted = ids.index(point_at) if point_at in ids else 0 if ids else None
+        self._spell_out()
 
-    def _row(self, item: Item, width: int) -> Content:
+    def _spell_out(self) -> None:
+        """Under the list, in full, the item that is pointed at, if its row is cut short."""
+        item = next((each for each in self._shown if each.id == self._pointed), None)
+        row = self._row(item).plain if item else ""
+        cut = [text for text in (item.label, item.detail) if text not in row] if item else []
+        self._whole.update(Content("\n".join(cut)))
+        self._whole.display = bool(cut)
+
+    def _row(self, item: Item) -> Content:
+        width = min(self.app.size.width, 100) - 5
         mark = ("[x] " if item.id in self._marked else "[ ] ") if self._several else " "
         label = mark + shortened(item.label, width - len(mark) - min(cell_len(item.detail), width // 3) - 2)
         detail = shortened(item.detail, width - cell_len(label) - 2)

@@ -4,10 +4,9 @@ from typing import Any
 
 from textual.app import App, ComposeResult
 from textual.binding import Binding
-from textual.widgets import Static
 
 from council_tui.ui import clipboard
-from council_tui.ui.dialogs import Box, Dialog, key_hints, save_text
+from council_tui.ui.dialogs import Box, Dialog, Keys, save_text
 from council_tui.ui.markdown.view import MarkdownView
 
 _WIDEST = 120
@@ -34,8 +33,7 @@ class Reader(Dialog[None]):
     def compose(self) -> ComposeResult:
         with Box(self._title):
             yield self._view
-            hints = key_hints(("↑↓", "Scroll"), ("y", "Copy"), ("w", "Save to a file"), ("esc", "Close"))
-            yield Static(hints, classes="keys")
+            yield Keys(("↑↓", "Scroll"), ("y", "Copy"), ("w", "Save to a file"), ("esc", "Close"))
 
     async def action_copy(self) -> None:
         self.notify(await clipboard.copy(self.app, self.text), markup=False)

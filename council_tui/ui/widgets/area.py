@@ -12,7 +12,12 @@ from council_tui.common.text import clean_lines
 
 
 class Area(TextArea):
-    DEFAULT_CSS = "Area, Area:focus { height: auto; border: none; scrollbar-size-vertical: 1; }"
+    DEFAULT_CSS = """
+    Area, Area:focus { height: auto; border: none; scrollbar-size-vertical: 1; }
+    Area .text-area--placeholder { color: $text-muted; }
+    Area:ansi .text-area--placeholder { text-style: dim; }
+    Area:ansi .text-area--selection { color: ansi_default; background: ansi_default; text-style: reverse; }
+    """
 
     submit_keys: Collection[str] = ("enter",)
     newline_keys: Collection[str] = ("ctrl+j", "shift+enter", "enter")

@@ -8,7 +8,8 @@ from council_tui.ui.widgets.line import MUTED, Part, shortened
 
 _EIGHTHS = " ▏▎▍▌▋▊▉█"
 _HEIGHTS = "▁▂▃▄▅▆▇█"
-_ONE_LINE_WIDTH = 120
+_ONE_LINE_WIDTH = 125
+_IN_WORDS_WIDTH = 76
 _LONG_BAR_WIDTH = 56
 _LEAST_CAMP_WIDTH = 14
 
@@ -18,17 +19,19 @@ def gauge(result: DebateResult, page: int, width: int) -> list[Part]:
     value = shown.similarity
     colour = "$text-success" if shown.converged else "$text-warning"
     bar = _bar(value or 0, 21 if width >= _LONG_BAR_WIDTH else 8)
+    in_words = width >= _IN_WORDS_WIDTH
     mark = round(len(bar) * THRESHOLD)
     trend = "".join(
         _HEIGHTS[round(each.similarity * 7)] for each in result.rounds if each.similarity is not None
     )
     parts = [
         (f"Round {shown.round}/{result.most_rounds}  ", "bold"),
+        ("Agreement " * in_words, MUTED),
         *((cell, MUTED if cell == "░" else colour) for cell in bar[:mark]),
         ("┃", "bold"),
         *((cell, MUTED if cell == "░" else colour) for cell in bar[mark:]),
         (f" {'—' if value is None else score(value)}", f"bold {colour}"),
-        (f" of {THRESHOLD:.3f}  ", MUTED),
+        (f" of {THRESHOLD:.3f}{' needed' * in_words}  ", MUTED),
         (trend, colour),
     ]
     if width >= _ONE_LINE_WIDTH:

@@ -12,7 +12,6 @@ from council_tui.ui.widgets.area import Area
 class Prompt(Area):
     DEFAULT_CSS = """
     Prompt, Prompt:focus { max-height: 8; padding: 0 1 0 0; background: transparent; }
-    Prompt .text-area--placeholder { color: $text-muted; }
     """
     BINDINGS = [*bindings_for("prompt")]
 

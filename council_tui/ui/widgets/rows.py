@@ -10,6 +10,7 @@ from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
+from textual.style import Style
 from textual.visual import Visual
 
 T = TypeVar("T")
@@ -91,7 +92,9 @@ class Rows(ScrollView, Generic[T], can_focus=True):
             return Strip.blank(width, style.rich_style)
         line = self._draw(self.items[index], self.line_width)
         if index == self.cursor:
-            line, style = Content(f"▸ {line.plain}"), self.get_visual_style("rows--cursor")
+            # Textual's visual style would lose `reverse`, which is all the cursor that some themes have.
+            line = Content(f"▸ {line.plain}")
+            style = Style.from_rich_style(self.get_component_rich_style("rows--cursor"))
         else:
             line = line.pad_left(2)
         return Visual.to_strips(self, line.truncate(width, pad=True), width, 1, style)[0]

@@ -57,6 +57,11 @@ class Stage(Widget):
         """`page` is anything that changes when this is another page, and not more of the same one."""
         if page != self._page or (scene.outcome and not self._scene.outcome and not self.has_focus_within):
             self._chosen = False
+        # On the same page, a turn may begin and end between two frames.
+        earlier = zip(scene.cards, self._scene.cards, strict=False) if page == self._page else ()
+        begun = [index for index, (card, was) in enumerate(earlier) if card.turn and not was.turn]
+        if begun and not self._chosen and not any(card.turn and card.turn.running for card in scene.cards):
+            self._active = begun[-1]
         self._page, self._scene = page, scene
         self._cards = [*scene.cards, scene.outcome] if scene.outcome else scene.cards
         self._draw()

@@ -9,7 +9,7 @@ from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
-from council_tui.ui.dialogs import Box, Dialog, key_hints
+from council_tui.ui.dialogs import Box, Dialog, Keys
 from council_tui.ui.screens import gate
 
 
@@ -26,7 +26,7 @@ class AskKeys(Dialog[str | None]):
     ) -> None:
         super().__init__()
         self._title, self._leave = title, leave
-        self._text, self._keys = Static(), Static(classes="keys")
+        self._text, self._keys = Static(), Keys()
         self._last_key = time.monotonic()
         self._first = (text, choices)
         self._choices = choices
@@ -42,7 +42,7 @@ class AskKeys(Dialog[str | None]):
     def show(self, text: str | Content, choices: Mapping[str, str]) -> None:
         self._choices = choices
         self._text.update(Content.assemble(text))
-        self._keys.update(key_hints(*choices.items(), ("esc", self._leave)))
+        self._keys.show(*choices.items(), ("esc", self._leave))
 
     def on_key(self, event: events.Key) -> None:
         if not event.is_printable:

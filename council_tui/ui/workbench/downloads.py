@@ -18,7 +18,7 @@ from council_tui.providers.embedded.download import download, unavailable_reason
 from council_tui.providers.ollama import OllamaProvider
 from council_tui.providers.ollama_models import PullProgress
 from council_tui.ui.app import CouncilApp
-from council_tui.ui.dialogs import AskText, Box, Dialog, key_hints
+from council_tui.ui.dialogs import AskText, Box, Dialog, Keys
 from council_tui.ui.widgets.line import MUTED
 from council_tui.ui.workbench.wording import size_words
 
@@ -39,7 +39,7 @@ class DownloadScreen(Dialog[bool | None]):
         super().__init__()
         self._title, self._source = title, source
         self._progress, self._problem = Static(), Static(classes="problem")
-        self._keys = Static(classes="keys")
+        self._keys = Keys()
         self._samples: deque[tuple[float, int]] = deque(maxlen=_SPEED_FRAMES)
         self._latest = PullProgress("starting", 0, 0)
         self._whole = False
@@ -62,7 +62,7 @@ class DownloadScreen(Dialog[bool | None]):
 
     def _start(self) -> None:
         self._problem.display = False
-        self._keys.update(key_hints(("esc", "Cancel. It resumes from here next time.")))
+        self._keys.show(("esc", "Cancel. It resumes from here next time."))
         self._samples.clear()
         self._frames.resume()
         self._draw()
@@ -79,7 +79,7 @@ class DownloadScreen(Dialog[bool | None]):
             self._draw()
             self._problem.update(Content(str(error)))
             self._problem.display = True
-            self._keys.update(key_hints(("r", "Try again"), ("esc", "Close")))
+            self._keys.show(("r", "Try again"), ("esc", "Close"))
         else:
             self._whole = True
             self.on_screen_resume()

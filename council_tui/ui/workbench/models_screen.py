@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import cast
 
 from textual import on
 from textual.app import ComposeResult
@@ -17,8 +16,8 @@ from council_tui.providers.embedded.provider import EmbeddedProvider
 from council_tui.providers.ollama import OllamaProvider
 from council_tui.ui.app import CouncilApp
 from council_tui.ui.commands.roster import add
-from council_tui.ui.dialogs import Box, Dialog, key_hints
-from council_tui.ui.widgets.options import Options
+from council_tui.ui.dialogs import Box, Dialog, Keys
+from council_tui.ui.widgets.options import Choices
 from council_tui.ui.workbench.ask_keys import AskKeys
 from council_tui.ui.workbench.downloads import ask_and_fetch, fetch
 from council_tui.ui.workbench.shelves import HEADINGS, Entry, Shelf, aligned, column_widths
@@ -34,6 +33,7 @@ class ModelsScreen(Dialog[None]):
     ModelsScreen {{
         Box {{ width: {_WIDEST}; height: 100%; max-height: 32; }}
         OptionList {{ height: 1fr; max-height: 100%; text-wrap: nowrap; scrollbar-size-vertical: 1; }}
+        Keys {{ margin-top: 0; }}
         #headings {{ color: $text-muted; text-wrap: nowrap; }}
         .note {{ height: 4; border-top: solid $panel; }}
     }}
@@ -57,14 +57,13 @@ class ModelsScreen(Dialog[None]):
         }
         self._rows: list[Entry | None] = []
         """One for each option; None for a host's title."""
-        self._lines: dict[int, Content] = {}
         self._drawn: object = None
-        self._headings, self._list, self._note = Static(id="headings"), Options(), Static(classes="note")
+        self._headings, self._list, self._note = Static(id="headings"), Choices(), Static(classes="note")
 
     def compose(self) -> ComposeResult:
         with Box("Models"):
             yield from (self._headings, self._list, self._note)
-            yield Static(key_hints(*(hint.partition(" ")[::2] for hint in _KEYS)))
+            yield Keys(*(hint.partition(" ")[::2] for hint in _KEYS))
 
     def on_mount(self) -> None:
         self._fill()
@@ -86,14 +85,6 @@ class ModelsScreen(Dialog[None]):
         self.action_act("seat")
 
     @on(OptionList.OptionHighlighted)
-    def _moved(self) -> None:
-        """The cells' own colours cannot be read on the highlight, so that row goes without."""
-        for index, line in self._lines.items():
-            wanted = Content(line.plain) if index == self._list.highlighted else line
-            if not wanted.is_same(cast("Content", self._list.get_option_at_index(index).prompt)):
-                self._list.replace_option_prompt_at_index(index, wanted)
-        self._describe()
-
     def _describe(self) -> None:
         self._say(self._pointed.details() if self._pointed else "")
 
@@ -188,10 +179,9 @@ class ModelsScreen(Dialog[None]):
         self._rows = []
         for shelf in self._shelves.values():
             options.append(Option(Content.styled(shelf.title, "bold $text-primary"), disabled=True))
-            options += [Option(Content()) for _ in shelf.entries]
+            options += [Option(entry.line(widths)) for entry in shelf.entries]
             self._rows += [None, *shelf.entries]
         self._headings.update(Content("".join(aligned(HEADINGS, widths))))
-        self._lines = {index: entry.line(widths) for index, entry in enumerate(self._rows) if entry}
         self._list.set_options(options)
         wanted = _plain(point_at or (before or entries[0]).id).lower()
         host = wanted.partition("/")[0]
@@ -199,7 +189,7 @@ class ModelsScreen(Dialog[None]):
             entries, key=lambda each: (_plain(each.id).lower() != wanted, each.host.lower() != host)
         )
         self._list.highlighted = self._rows.index(nearest)
-        self._moved()
+        self._describe()
 
 
 def _seat_of(entry: Entry) -> Seat:
