@@ -43,3 +43,10 @@ async def test_the_gate_keeps_every_choice(server, monkeypatch):
     async with using("m1", "compat/m1", size=TINY) as user:
         await user.send("Go")
         await user.sees("y Run once", "a Allow up to", "f Only the free seat", "esc Cancel")
+
+
+async def test_the_history_keeps_its_titles(server):
+    async with using("m1", size=TINY) as user:
+        await user.ask("Which fruit?")
+        await user.press("ctrl+o")
+        await user.sees("current · Which fruit?")

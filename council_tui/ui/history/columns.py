@@ -10,6 +10,7 @@ from council_tui.ui.widgets.rows import cell
 
 _NAMES_FROM_WIDTH = 110
 _TIME_FROM_WIDTH = 84
+_FIGURES_FROM_WIDTH = 64
 
 
 def heading(width: int) -> Content:
@@ -39,13 +40,6 @@ def resuming(summary: Summary) -> str:
 def _laid_out(date: str, mode: str, seats: str, cost: str, title: Content, width: int) -> Content:
     date_width = 16 if width >= _TIME_FROM_WIDTH else 10
     seats_cell = cell(seats, 26, MUTED) if width >= _NAMES_FROM_WIDTH else cell(f"{seats:>5}", 5, MUTED)
-    start = Content(" ").join(
-        (
-            cell(date[:date_width], date_width + 1, MUTED),
-            cell(mode, 13),
-            seats_cell,
-            cell(f"{cost:>8}", 9),
-            Content(),
-        )
-    )
+    figures = (cell(mode, 13), seats_cell, cell(f"{cost:>8}", 9)) if width >= _FIGURES_FROM_WIDTH else ()
+    start = Content(" ").join((cell(date[:date_width], date_width + 1, MUTED), *figures, Content()))
     return start + title.truncate(max(1, width - start.cell_length), ellipsis=True)

@@ -35,6 +35,7 @@ class ModelsScreen(Dialog[None]):
         OptionList {{ height: 1fr; max-height: 100%; text-wrap: nowrap; scrollbar-size-vertical: 1; }}
         Keys {{ margin-top: 0; }}
         #headings {{ color: $text-muted; text-wrap: nowrap; }}
+        OptionList, #headings {{ text-overflow: clip; }}
         .note {{ height: 4; border-top: solid $panel; }}
     }}
     """
