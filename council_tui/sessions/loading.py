@@ -9,7 +9,7 @@ from typing import Any
 from council_tui.common.errors import StorageError, UsageError
 from council_tui.common.files import cannot_read
 from council_tui.common.jsonl import read_records
-from council_tui.common.text import clean_within, one_line
+from council_tui.common.text import clean_within, counted, one_line
 from council_tui.common.tokens import likely_tokens
 from council_tui.common.validation import validated
 from council_tui.documents.document import Document, digest_of
@@ -74,6 +74,9 @@ def load_session(path: Path, *, live: bool = False) -> Session:
         warning = read_records(path, reader.read, version=VERSION).warning
         if size == _size_of(path):
             break
+    if reader.lost_documents:
+        lost = f"{counted(len(reader.lost_documents), 'attachment')} could not be read back: attach again."
+        warning = f"{warning or ''} {lost}".lstrip()
     if live:
         reader.show_result()
     else:
@@ -99,6 +102,7 @@ class _Reader:
     transcript: Transcript = field(default_factory=Transcript)
     last_run: Exchange | None = None
     name: str = ""
+    lost_documents: set[str] = field(default_factory=set)
     _documents: dict[str, Document] = field(default_factory=dict)
     _pdfs: dict[str, bytes] = field(default_factory=dict)
     _prompt_tokens: dict[str, int] = field(default_factory=dict)
@@ -155,6 +159,7 @@ class _Reader:
     def _fold(self, event: ev.Event, record: dict[str, Any]) -> None:
         match event:
             case ev.CouncilStarted():
+                self.lost_documents.update(set(record["documents"]) - self._documents.keys())
                 documents = tuple(filter(None, map(self._documents.get, record["documents"])))
                 documents = tuple(
                     replace(each, pdf=pdf) if (pdf := self._pdfs.get(each.pdf_digest)) else each

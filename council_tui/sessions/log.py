@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from council_tui.common.files import cannot_save
@@ -62,7 +62,7 @@ class SessionLog:
         """Add to a saved conversation, whose transcript the council has been given."""
         file = LogFile(session.path, session.size)
         self._leave()
-        self._begin(file)
+        self._begin(file, [exchange.job for exchange in session.transcript.exchanges])
 
     def close(self) -> None:
         """Write what is waiting, and hear no more. A run still under way will load as interrupted."""
@@ -89,10 +89,10 @@ class SessionLog:
             self._write()
             self._report(self._council.notice)
 
-    def _begin(self, file: LogFile) -> None:
+    def _begin(self, file: LogFile, saved: Sequence[Job] = ()) -> None:
         self._file, self._transcript = file, self._council.transcript
-        self._documents = {each.id for old in self._transcript.exchanges for each in old.job.documents}
-        self._pdfs = {digest for old in self._transcript.exchanges for digest in _pdfs_sent(old.job)}
+        self._documents = {each.id for job in saved for each in job.documents}
+        self._pdfs = {digest for job in saved for digest in _pdfs_sent(job)}
         self._running: Exchange | None = None
         self._failing = False
 

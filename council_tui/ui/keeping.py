@@ -8,7 +8,6 @@ from textual.message import Message
 
 from council_tui.common.errors import CouncilError
 from council_tui.engine.events import CouncilStarted, Done, Event, RoundDone
-from council_tui.engine.transcript import Transcript
 from council_tui.sessions.desk import Desk, Leftovers
 from council_tui.sessions.log import SessionLog
 from council_tui.ui.verdicts import Verdicts
@@ -59,14 +58,6 @@ class Keeper:
             prompt.set_text("\n".join(filter(None, (left.draft, prompt.text))))
         self._save_desk()
         return left.running
-
-    def turn_to_new(self) -> str:
-        """Begin an empty conversation, and return its id.
-
-        Its log must begin now: one that begins with the first run takes that run's documents as saved.
-        """
-        self._app.controller.open(Transcript())
-        return self.log.id if self.log else ""
 
     async def count_due(self) -> None:
         try:

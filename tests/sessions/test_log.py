@@ -132,6 +132,12 @@ async def test_a_document_is_saved_once_and_comes_back(server):
     assert [each.job.documents for each in open_session().transcript.exchanges] == [(paper,)] * 3
 
 
+async def test_a_document_that_the_log_has_lost_is_missed_aloud(server):
+    path = path_of(await saved(job(documents=[Document("paper.txt", ("The moon is basalt.",))])))
+    path.write_text("".join(line for line in path.read_text().splitlines(True) if "basalt" not in line))
+    assert open_session().warning == "1 attachment could not be read back: attach again."
+
+
 async def test_a_log_cut_in_its_last_line_is_resumed_and_added_to(server):
     path = path_of(await saved(job("First?")))
     path.write_bytes(path.read_bytes()[:-20])

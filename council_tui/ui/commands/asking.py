@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from council_tui.common.errors import CouncilError, UsageError
 from council_tui.engine.job import Job
+from council_tui.engine.transcript import Transcript
 from council_tui.ui.app import CouncilApp
 from council_tui.ui.modes import view_of
 from council_tui.ui.rerunning import rerun
@@ -89,6 +90,6 @@ def reword(app: CouncilApp, _: str) -> None:
 
 
 def new(app: CouncilApp, _: str) -> None:
-    app.keeper.turn_to_new()
+    app.controller.open(Transcript())
     app.main.stage.zoomed = False
     app.main.set_focus(app.main.prompt)

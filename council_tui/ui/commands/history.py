@@ -1,5 +1,6 @@
 """The history, exporting, and the predictions."""
 
+from council_tui.engine.transcript import Transcript
 from council_tui.ui.app import CouncilApp
 
 
@@ -9,7 +10,7 @@ async def history(app: CouncilApp, query: str) -> None:
 
     def deleted(session_id: str) -> None:
         if session_id == app.keeper.session_id:
-            app.keeper.turn_to_new()  # Or the next question would save it all again.
+            app.controller.open(Transcript())  # Or the next question would save it all again.
 
     if app.screen is app.main and (
         chosen := await app.push_screen_wait(HistoryScreen(app.keeper.session_id, query, deleted))
