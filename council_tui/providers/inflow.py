@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 if TYPE_CHECKING:
     import httpx
 
-PAUSE_SECONDS = 0.025
+PAUSE_SECONDS = 1 / 30
 """Waking for each token costs several times more than parsing it, and no screen shows the difference."""
 _BACKLOG_BYTES = 16_384
 _LINGER_SECONDS = 0.05
@@ -86,7 +86,7 @@ class Inflow:
 
     @contextmanager
     def _pacing(self, response: "httpx.Response") -> Iterator[None]:
-        """Put the pause on the socket itself. Between chunks it would hold a host to 40 tokens a second."""
+        """Put the pause on the socket itself. Between chunks it would hold a host to 30 tokens a second."""
         stream = response.extensions["network_stream"]
         self._encrypted = stream.get_extra_info("ssl_object") is not None
         # Beneath any TLS, whose reads give one record, and so one token, however many have arrived.
