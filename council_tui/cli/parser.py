@@ -2,7 +2,9 @@
 
 import argparse
 import re
+import sys
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, NoReturn
 
 from council_tui import __version__
@@ -14,8 +16,17 @@ _EXITS = (
 
 
 class _Parser(argparse.ArgumentParser):
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        self._words: list[str] = sys.argv[1:] if args is None else [*args]
+        return super().parse_known_args(args, namespace)
+
     def error(self, message: str) -> NoReturn:
         """One line, where the whole synopsis would bury it."""
+        for flag, value in pairwise(self._words):
+            # argparse takes the value of a flag that it does not know for the command.
+            is_unknown = re.fullmatch(r"--[\w-]+", flag) and flag not in self._option_string_actions
+            if is_unknown and message.startswith(f"argument COMMAND: invalid choice: {value!r}"):
+                message = f"{flag} is not an option of the app. A command's own options go after it"
         stray = re.match(r"unrecognized arguments: [^-]|argument COMMAND: invalid choice", message)
         remedy = 'A question goes in quotes: council ask "your question". ' if stray else ""
         self.exit(2, f"{self.prog}: {message}. {remedy}See {self.prog} --help.\n")

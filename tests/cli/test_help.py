@@ -63,3 +63,10 @@ def test_bad_usage_is_one_line_with_a_remedy(capsys, words, needs_quotes):
     [line] = capsys.readouterr().err.splitlines()
     assert words[-1] in line and "--help" in line
     assert ('council ask "your question"' in line) == needs_quotes
+
+
+@pytest.mark.parametrize("rest", [[], ["ask", "Why?"]])
+def test_a_flag_in_the_wrong_place_is_blamed_and_not_its_value(capsys, rest):
+    with pytest.raises(SystemExit, match="2"):
+        main(["--rounds", "3", *rest])
+    assert "--rounds is not an option of the app" in capsys.readouterr().err
