@@ -101,10 +101,6 @@ class Endpoint:
     def private(self) -> bool:
         return is_private(self.host)
 
-    @property
-    def key_set(self) -> bool:
-        return self.key is not None
-
     @cached_property
     def dialect(self) -> Dialect:
         return (

@@ -66,10 +66,8 @@ class Keeper:
             )
         except CouncilError:
             return  # The Brier view says what is wrong, to whoever opens it.
-        controller, resolved = (
-            self._app.controller,
-            {each.prediction_id for each in logged.records if each.outcome},
-        )
+        controller = self._app.controller
+        resolved = {each.prediction_id for each in logged.records if each.outcome}
         if (due, resolved) != (controller.predictions_due, controller.resolved):
             controller.predictions_due, controller.resolved = due, resolved
             controller.changed()

@@ -76,10 +76,8 @@ def test_the_environment_beats_the_file():
 
 def test_the_key_for_ollama_com_goes_nowhere_else():
     hosts = ("localhost", "ollama.com")
-    assert [endpoints({"OLLAMA_API_KEY": KEY, "OLLAMA_HOST": host})["ollama"].key_set for host in hosts] == [
-        False,
-        True,
-    ]
+    keys = [endpoints({"OLLAMA_API_KEY": KEY, "OLLAMA_HOST": host})["ollama"].key for host in hosts]
+    assert [key is not None for key in keys] == [False, True]
 
 
 @pytest.mark.parametrize(
