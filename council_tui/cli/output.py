@@ -8,7 +8,7 @@ from rich.cells import cell_len, set_cell_size
 
 from council_tui.common.errors import UsageError
 from council_tui.common.files import cannot_save
-from council_tui.documents.paths import expanded
+from council_tui.common.paths import expanded
 
 
 def print_row(row: str) -> None:

@@ -13,3 +13,10 @@ def config_dir() -> Path:
 
 def data_dir() -> Path:
     return platformdirs.user_data_path(APP_NAME, appauthor=False)
+
+
+def expanded(path: str) -> Path:
+    try:
+        return Path(path).expanduser()
+    except (RuntimeError, ValueError):  # No such user: `~draft.md` is a file name.
+        return Path(path)

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from council_tui.common.paths import expanded
 from council_tui.common.text import clean
 
 _QUOTES = {"'": "'", '"': '"', "‘": "’", "“": "”"}
@@ -53,10 +54,3 @@ def _ending(entry: os.DirEntry[str], closing_quote: str) -> str:
 
 def _unescaped(path: str) -> str:
     return path if os.sep == "\\" else re.sub(r"\\(.)", r"\1", path)
-
-
-def expanded(path: str) -> Path:
-    try:
-        return Path(path).expanduser()
-    except (RuntimeError, ValueError):  # No such user: `~draft.md` is a file name.
-        return Path(path)

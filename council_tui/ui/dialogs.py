@@ -1,7 +1,6 @@
 """The small questions that any screen may ask."""
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any, TypeVar
 
 from textual import on
@@ -18,6 +17,7 @@ from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
 from council_tui.common.errors import CouncilError
+from council_tui.common.paths import expanded
 from council_tui.ui.widgets.line import KEY
 from council_tui.ui.widgets.options import Choices
 
@@ -203,12 +203,12 @@ async def save_text(app: App[Any], text: str, suggested_name: str) -> None:
     while answer := await app.push_screen_wait(AskText("Save to a file", name, hint=hint)):
         name = answer
         try:
-            path = Path(name).expanduser()
+            path = expanded(name)
             if path.exists() and not await app.push_screen_wait(Confirm(f"{path} exists.", yes="Replace")):
                 continue
             path.write_text(text, encoding="utf-8", newline="")
-        except (OSError, RuntimeError) as error:
-            hint = f"Cannot save there: {getattr(error, 'strerror', error)}. Choose another path."
+        except OSError as error:
+            hint = f"Cannot save there: {error.strerror}. Choose another path."
         else:
             app.notify(f"Saved to {path.absolute()}", markup=False)
             return

@@ -4,6 +4,8 @@ import json
 from datetime import date, timedelta
 from threading import Event
 
+import pytest
+
 from council_tui.predictions import PredictionLog
 from council_tui.sessions.folder import saved_logs
 from council_tui.sessions.index import Index
@@ -189,8 +191,9 @@ async def test_an_attachment_is_saved_in_a_second_conversation_too(server, tmp_p
     assert [each.name for each in exchange.job.documents] == ["paper.txt"]
 
 
-async def test_an_editor_that_is_not_there_is_named(server, monkeypatch):
-    monkeypatch.setenv("VISUAL", "no-such-editor --wait")
+@pytest.mark.parametrize("editor", ["no-such-editor --wait", "~no-such-editor"])
+async def test_an_editor_that_is_not_there_is_named(server, monkeypatch, editor):
+    monkeypatch.setenv("VISUAL", editor)
     async with using("m1") as user:
         await user.type("Keep me")
         await user.press("f4")

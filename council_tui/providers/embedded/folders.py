@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from council_tui.common.paths import data_dir
+from council_tui.common.paths import data_dir, expanded
 from council_tui.common.text import one_line
 from council_tui.engine.provider import ProviderError
 
@@ -25,7 +25,7 @@ def is_local(model: str) -> bool:
 def folder_of(model: str) -> Path:
     """Where the model is, or will be once it is downloaded."""
     if is_local(model):
-        return Path(os.path.expanduser(model)).absolute()  # noqa: PTH111 (pathlib raises on ~nobody)
+        return expanded(model).absolute()
     if not _HUB_ID.fullmatch(model):
         raise ProviderError(
             f"'{one_line(model, 80)}' is not a Hugging Face id. Write owner/name, as in "

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from textual.app import SuspendNotSupported
 
 from council_tui.common.errors import StorageError, UsageError
+from council_tui.common.paths import expanded
 from council_tui.common.text import clean_lines, one_line
 from council_tui.ui.app import CouncilApp
 
@@ -45,7 +46,7 @@ def _editor() -> list[str]:
         raise UsageError("No editor was found. Name one, as in export EDITOR=nano.")
     with suppress(ValueError):
         program, *options = [named] if shutil.which(named) else shlex.split(named)
-        if shutil.which(program := str(Path(program).expanduser()) if program[:1] == "~" else program):
+        if shutil.which(program := str(expanded(program)) if program[:1] == "~" else program):
             return [program, *options]
     raise UsageError(f"The editor '{one_line(named, 60)}' was not found. Check $VISUAL and $EDITOR.")
 
